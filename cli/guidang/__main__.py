@@ -1,0 +1,3 @@
+from guidang.main import main
+
+main(prog_name="guidang")

@@ -1,0 +1,1 @@
+"""Second stage: decides the category."""

@@ -1,0 +1,1 @@
+"""Third stage: decides the retention period and completes the record."""

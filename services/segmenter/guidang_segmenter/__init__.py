@@ -1,0 +1,1 @@
+"""First stage: finds a document's fields, dictionary terms and features."""

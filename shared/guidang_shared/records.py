@@ -1,0 +1,75 @@
+"""What goes out: one record for each document."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from guidang_shared.documents import Rejected, Source
+from guidang_shared.evidence import Evidence
+
+State = Literal["queued", "reading", "segmenting", "classifying", "appraising", "done", "failed"]
+
+
+class Fields(Struct, frozen=True, gc=False):
+    """The catalogue fields in normal form; `date` is YYYYMMDD with 00 for unknown parts."""
+
+    title: str | None = None
+    doc_number: str | None = None
+    author: str | None = None
+    date: str | None = None
+
+
+class CategoryAnswer(Struct, frozen=True, gc=False):
+    name: str
+    confidence: float
+    decided_by: str
+    evidence: list[Evidence]
+
+
+class RetentionAnswer(Struct, frozen=True, gc=False):
+    period: str
+    due: str | None
+    confidence: float
+    decided_by: str
+    evidence: list[Evidence]
+
+
+class Doubt(Struct, frozen=True, gc=False):
+    """Why a person should look. `code` is stable, for programs; `reason` is a sentence."""
+
+    on: Literal["category", "retention", "fields"]
+    code: str
+    reason: str
+
+
+class Declared(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The category and period that the document came with."""
+
+    category: str | None = None
+    retention: str | None = None
+
+
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A document's result. The keys without a default are always present in JSON."""
+
+    id: str
+    source_id: str | None
+    state: State
+    snapshot: str | None
+    fields: Fields
+    category: CategoryAnswer | None
+    retention: RetentionAnswer | None
+    review: list[Doubt]
+    error: str | None = None
+    source: Source | None = None
+    declared: Declared | None = None
+    metadata: dict[str, Any] | None = None
+    duplicate_of: str | None = None
+    archival_code: str | None = None
+
+
+def failed_record(record_id: str, rejected: Rejected) -> Record:
+    return Record(
+        record_id, rejected.id, "failed", None, Fields(), None, None, [],
+        error=rejected.error, source=rejected.source,
+    )  # fmt: skip
