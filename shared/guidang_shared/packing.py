@@ -1,0 +1,58 @@
+"""Structs with NumPy arrays as bytes: a length, JSON, then the arrays' raw memory.
+
+Nothing is executed or inflated on reading, so the result is never larger than its input warrants.
+"""
+
+import functools
+import math
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from guidang_shared.errors import BadInput
+
+T = TypeVar("T")
+
+_DTYPES = frozenset({"|b1", "|i1", "|u1", "<i4", "<i8", "<u4", "<u8", "<f2", "<f4", "<f8"})
+_ALIGNMENT = 8
+_Place = tuple[str, list[int], int]
+
+
+def pack(value: object) -> bytes:
+    """In the JSON an array stands as [dtype, shape, offset]."""
+    chunks: list[bytes] = []
+    size = 0
+
+    def place(array: Any) -> _Place:
+        nonlocal size
+        if not isinstance(array, np.ndarray) or array.dtype.str not in _DTYPES:
+            raise TypeError(f"Cannot pack {type(array).__name__} {getattr(array, 'dtype', '')}")
+        offset = size
+        chunks.extend((array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)))
+        size += array.nbytes + len(chunks[-1])
+        return array.dtype.str, list(array.shape), offset
+
+    header = msgspec.json.encode(value, enc_hook=place)
+    padding = b" " * (-len(header) % _ALIGNMENT)
+    return b"".join([(len(header) + len(padding)).to_bytes(8, "little"), header, padding, *chunks])
+
+
+def unpack(data: bytes | memoryview, kind: type[T]) -> T:
+    """The arrays are read-only views of `data`."""
+    view = memoryview(data)
+    end = 8 + int.from_bytes(view[:8], "little")
+    try:
+        hook = functools.partial(_array_at, view[end:])
+        return msgspec.json.decode(view[8:end], type=kind, dec_hook=hook)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
+        raise BadInput(str(error)) from None
+
+
+def _array_at(memory: memoryview, _: type, place: Any) -> np.ndarray:
+    dtype, shape, offset = msgspec.convert(place, _Place)
+    if dtype not in _DTYPES:
+        raise ValueError(f"Arrays of type {dtype!r} are not allowed")
+    if min([offset, *shape]) < 0 or max([offset, math.prod(shape)]) > len(memory):
+        raise ValueError("An array lies outside the file")
+    return np.frombuffer(memory, dtype, math.prod(shape), offset).reshape(shape)
