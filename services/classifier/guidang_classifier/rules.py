@@ -1,0 +1,185 @@
+"""The archive paper's cascade (section 5): decisive terms, weight sums, the author, neighbours."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from guidang_shared.evidence import Evidence, RunnerUpEvidence, TermEvidence
+from guidang_shared.records import CategoryAnswer, Doubt
+from guidang_shared.scheme import Matches, Scheme
+
+# A category needs this much weight in all, and this lead, to be accepted.
+LEAST_WEIGHT = 3
+LEAST_LEAD = 2
+# With less of its title in the dictionaries, a document needs a department to vouch for it.
+LEAST_COVERAGE = 0.5
+# The same two demands on class-mean similarities; the lead is a share of the best score.
+LEAST_SIMILARITY = 0.02
+LEAST_SIMILARITY_LEAD = 0.2
+
+NO_EVIDENCE = Doubt("category", "no_evidence", "Too little in the document points to a category")
+OUTSIDE_SCHEME = Doubt("category", "outside_scheme", "The subject seems to lie outside the scheme")
+
+# Given rows of a lot, each row's class-mean similarity to every category, in the scheme's order.
+NeighbourScores = Callable[[list[int]], Iterable[Sequence[float]]]
+
+
+class Weights(Struct, frozen=True, gc=False):
+    """The written weights by category, and the categories that a decisive subject term names."""
+
+    subject: dict[str, int]
+    author: dict[str, int]
+    decisive: tuple[str, ...]
+
+
+class Ruling(Struct, frozen=True, gc=False):
+    answer: CategoryAnswer
+    doubts: list[Doubt]
+
+
+def weigh(terms: Iterable[TermEvidence]) -> Weights:
+    """Sum the weights. A term counts once, however often it or its variants occur."""
+    subject: dict[str, int] = {}
+    author: dict[str, int] = {}
+    decisive: tuple[str, ...] = ()
+    seen = set()
+    for term in terms:
+        category = term.category
+        if (key := (term.term, category, term.field)) in seen:
+            continue
+        seen.add(key)
+        sums = author if term.field == "author" else subject
+        sums[category] = sums.get(category, 0) + term.weight
+        if term.decisive and sums is subject and category not in decisive:
+            decisive += (category,)
+    return Weights(subject, author, decisive)
+
+
+def decisive_conflict(categories: Sequence[str]) -> Doubt:
+    reason = f"Decisive terms disagree: {', '.join(categories)}"
+    return Doubt("category", "decisive_conflict", reason)
+
+
+def near_tie(best: str, second: str) -> Doubt:
+    return Doubt("category", "near_tie", f"{best} and {second} are nearly tied")
+
+
+def apply_rules(
+    scheme: Scheme, lot: Sequence[Matches], neighbour_scores: NeighbourScores | None = None
+) -> list[Ruling]:
+    """Rule on each document. The neighbours are asked once, about the rows that words left open."""
+    names = scheme.category_names
+    weights = [weigh(matches.terms) for matches in lot]
+    finalists = [_finalists(row) for row in weights]
+    open_rows = [row for row, left in enumerate(finalists) if len(left) != 1]
+    similarities: dict[int, dict[str, float]] = {}
+    if open_rows and neighbour_scores:
+        for row, scores in zip(open_rows, neighbour_scores(open_rows), strict=True):
+            similarities[row] = dict(zip(names, map(float, scores), strict=True))
+    rulings = []
+    for row, (matches, written, left) in enumerate(zip(lot, weights, finalists, strict=True)):
+        if len(left) == 1:
+            rulings.append(_by_words(left[0], matches, written))
+            continue
+        similar = similarities.get(row) or dict.fromkeys(names, 0.0)
+        if left:
+            rulings.append(_by_tie_break(left, matches, written, similar))
+        else:
+            rulings.append(_by_neighbours(matches, written, similar, bool(scheme.terms)))
+    return rulings
+
+
+def _finalists(weights: Weights) -> Sequence[str]:
+    """The categories still level after the words and the author; none if no term was found."""
+    if weights.decisive:
+        return weights.decisive
+    if len(weights.subject) <= 1:
+        return list(weights.subject)
+    leaders = _leaders(weights.subject)
+    totals = _totals(weights)
+    # On a tie the lower candidates drop out before the author is heard.
+    return _leaders({name: totals[name] for name in leaders} if len(leaders) > 1 else totals)
+
+
+def _leaders(scores: dict[str, int]) -> list[str]:
+    top = max(scores.values())
+    return [name for name, score in scores.items() if score == top]
+
+
+def _totals(weights: Weights) -> dict[str, int]:
+    if not weights.author:
+        return weights.subject
+    totals = weights.subject.copy()
+    for name, weight in weights.author.items():
+        totals[name] = totals.get(name, 0) + weight
+    return totals
+
+
+def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
+    totals = _totals(weights)
+    support, rival, second = totals[best], 0, None
+    evidence: list[Evidence] = list(matches.terms)
+    if len(totals) > 1:
+        second = max((name for name in totals if name != best), key=totals.__getitem__)
+        rival = totals[second]
+        evidence.append(RunnerUpEvidence(second, rival))
+    # The share of the weight, as if one more point had gone elsewhere. It is not calibrated.
+    confidence = support / (support + rival + 1)
+    doubts = []
+    if _is_foreign(matches):
+        doubts.append(OUTSIDE_SCHEME)
+    elif weights.decisive:
+        confidence = max(confidence, 0.9)
+    elif support < LEAST_WEIGHT or not _has_subject(best, matches):
+        doubts.append(NO_EVIDENCE)
+    elif second and support - rival < LEAST_LEAD:
+        doubts.append(near_tie(best, second))
+    if doubts:
+        confidence = min(confidence, 0.5)
+    return Ruling(CategoryAnswer(best, round(confidence, 3), "rule", evidence), doubts)
+
+
+def _is_foreign(matches: Matches) -> bool:
+    """Whether a few known words stand in a title that is about something else."""
+    return matches.coverage < LEAST_COVERAGE and all(
+        term.field == "title" for term in matches.terms
+    )
+
+
+def _has_subject(category: str, matches: Matches) -> bool:
+    return any(
+        term.category == category and term.field in ("title", "text") for term in matches.terms
+    )
+
+
+def _by_tie_break(
+    finalists: Sequence[str], matches: Matches, weights: Weights, similar: dict[str, float]
+) -> Ruling:
+    best, second, *_ = sorted(finalists, key=lambda name: -similar[name])
+    evidence: list[Evidence] = [*matches.terms, RunnerUpEvidence(second, _totals(weights)[second])]
+    doubt = decisive_conflict(finalists) if weights.decisive else near_tie(best, second)
+    decided_by = "neighbours" if similar[best] else "rule"
+    return Ruling(CategoryAnswer(best, round(1 / len(finalists), 3), decided_by, evidence), [doubt])
+
+
+def _by_neighbours(
+    matches: Matches, weights: Weights, similar: dict[str, float], scheme_has_terms: bool
+) -> Ruling:
+    scores = {name: score + weights.author.get(name, 0) for name, score in similar.items()}
+    best, *others = sorted(scores, key=lambda name: -scores[name])
+    evidence: list[Evidence] = list(matches.terms)
+    doubts = []
+    rival = max((similar[name] for name in others), default=0.0)
+    if others and scores[others[0]]:
+        evidence.append(RunnerUpEvidence(others[0], round(scores[others[0]], 3)))
+    if similar[best] < LEAST_SIMILARITY:
+        doubts.append(NO_EVIDENCE)
+    elif scheme_has_terms and best not in weights.author:
+        doubts.append(OUTSIDE_SCHEME)
+    elif rival > similar[best] * (1 - LEAST_SIMILARITY_LEAD):
+        doubts.append(near_tie(best, max(others, key=similar.__getitem__)))
+    confidence = similar[best] / (similar[best] + rival + LEAST_SIMILARITY)
+    if doubts:
+        confidence = min(confidence, 0.5)
+    decided_by = "neighbours" if similar[best] or not weights.author else "rule"
+    return Ruling(CategoryAnswer(best, round(confidence, 3), decided_by, evidence), doubts)

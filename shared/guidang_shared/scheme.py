@@ -1,0 +1,116 @@
+"""What an archivist edits: categories, periods, the dictionaries and the retention schedule."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from guidang_shared.evidence import TermEvidence
+
+FORMAT = 1
+# The paper's weight g: a term that settles the category wherever it occurs.
+DECISIVE = 9
+WEIGHTS = (1, 2, 3, DECISIVE)
+
+Origin = Literal["own", "superior", "other"]
+
+
+class Category(Struct, frozen=True, omit_defaults=True, gc=False):
+    """`code` is the short form that stands in a 档号, such as DQ."""
+
+    name: str
+    code: str = ""
+    description: str = ""
+
+
+class Period(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A higher rank is kept longer. `spellings` are the user's own, such as 001."""
+
+    code: str
+    name: str
+    rank: int
+    years: int | None = None
+    spellings: tuple[str, ...] = ()
+
+
+class Term(Struct, frozen=True, array_like=True, gc=False):
+    """A subject term, an author or a 文号 code, and how strongly it speaks for a category."""
+
+    text: str
+    category: str
+    weight: int
+
+
+class Variant(Struct, frozen=True, array_like=True, gc=False):
+    """Another wording of the subject term `standard`."""
+
+    text: str
+    standard: str
+
+
+class Clause(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A clause of the schedule. An entry of `all_of` may offer alternatives, as 决议|纪要."""
+
+    id: str
+    period: str
+    category: str | None = None
+    all_of: tuple[str, ...] = ()
+    any_of: tuple[str, ...] = ()
+    none_of: tuple[str, ...] = ()
+    origin: Origin | None = None
+    wording: str = ""
+
+
+class Organisation(Struct, frozen=True, array_like=True, gc=False):
+    """A name, or part of one, that tells whose paper a document is."""
+
+    name: str
+    origin: Origin
+
+
+class Example(Struct, frozen=True, array_like=True, gc=False):
+    title: str
+    category: str
+    period: str | None = None
+
+
+class Scheme(Struct, frozen=True, kw_only=True):
+    """Terms are held in the normal form of `normalise`, which is how they meet documents."""
+
+    format: int = FORMAT
+    name: str = ""
+    note: str = ""
+    categories: tuple[Category, ...]
+    periods: tuple[Period, ...] = ()
+    terms: tuple[Term, ...] = ()
+    authors: tuple[Term, ...] = ()
+    variants: tuple[Variant, ...] = ()
+    stop_words: tuple[str, ...] = ()
+    number_codes: tuple[Term, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    organisations: tuple[Organisation, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+    @property
+    def category_names(self) -> list[str]:
+        return [category.name for category in self.categories]
+
+
+class Matches(Struct, frozen=True, array_like=True, gc=False):
+    """What the dictionaries found in one document.
+
+    `coverage` is the share of the title's Chinese characters that lie in a term or a stop word.
+    """
+
+    terms: list[TermEvidence]
+    coverage: float = 0.0
+
+
+def category_spellings(categories: Iterable[Category]) -> dict[str, str]:
+    """Each way of writing a category (党群, 党群类, DQ), case-folded, to its name."""
+    listed = list(categories)
+    return (
+        {f"{category.name}类".casefold(): category.name for category in listed}
+        | {category.code.casefold(): category.name for category in listed if category.code}
+        | {category.name.casefold(): category.name for category in listed}
+    )

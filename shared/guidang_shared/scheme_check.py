@@ -1,0 +1,121 @@
+"""Every mistake in a scheme, each with the part and the entry where it stands."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+
+from msgspec import Struct
+
+from guidang_shared.errors import BadInput
+from guidang_shared.periods import MAX_YEARS, Periods
+from guidang_shared.scheme import FORMAT, WEIGHTS, Scheme
+
+_CODE = re.compile(r"\w{1,12}")
+
+
+class Fault(Struct, frozen=True):
+    """`part` is a field of Scheme and `index` an entry of it, or None for the whole part."""
+
+    part: str
+    index: int | None
+    message: str
+
+
+def check_scheme(scheme: Scheme) -> None:
+    """Refuse a scheme that the stages could not use."""
+    for fault in find_faults(scheme):
+        entry = "" if fault.index is None else f", entry {fault.index + 1}"
+        raise BadInput(f"The scheme is not valid ({fault.part}{entry}): {fault.message}")
+
+
+def find_faults(scheme: Scheme) -> Iterator[Fault]:
+    if not 1 <= scheme.format <= FORMAT:
+        yield Fault(
+            "about", None, f"format {scheme.format} is unknown; this release reads {FORMAT}"
+        )
+    yield from _category_faults(scheme)
+    yield from _period_faults(scheme)
+    yield from _dictionary_faults(scheme)
+    yield from _schedule_faults(scheme)
+
+
+def _category_faults(scheme: Scheme) -> Iterator[Fault]:
+    if not scheme.categories:
+        yield Fault("categories", None, "a scheme needs at least one category")
+    yield from _repeats("categories", scheme.category_names)
+    yield from _repeats("categories", (c.code.upper() or None for c in scheme.categories))
+    for index, category in enumerate(scheme.categories):
+        if category.code and not _CODE.fullmatch(category.code):
+            message = f"the code {category.code} must be 1 to 12 letters or digits"
+            yield Fault("categories", index, message)
+    known = {*scheme.category_names, None}
+    for part in ("terms", "authors", "number_codes", "clauses", "examples"):
+        for index, entry in enumerate(getattr(scheme, part)):
+            if entry.category not in known:
+                yield Fault(part, index, f"{entry.category} is not one of the categories")
+
+
+def _period_faults(scheme: Scheme) -> Iterator[Fault]:
+    yield from _repeats("periods", (period.code for period in scheme.periods))
+    yield from _repeats("periods", (f"rank {period.rank}" for period in scheme.periods))
+    periods = Periods(scheme.periods)
+    for index, period in enumerate(scheme.periods):
+        if period.years is not None and not 1 <= period.years <= MAX_YEARS:
+            yield Fault("periods", index, f"years must be from 1 to {MAX_YEARS}, or empty")
+        for spelling in (period.code, period.name, *period.spellings):
+            if (meant := periods.read(spelling)) and meant.code != period.code:
+                yield Fault("periods", index, f"{spelling} also stands for {meant.code}")
+        if lower := periods.outranked_though_longer(period):
+            yield Fault("periods", index, f"{period.code} is shorter than {lower} but ranks higher")
+    known = {None, *(period.code for period in scheme.periods)}
+    for part in ("clauses", "examples"):
+        for index, entry in enumerate(getattr(scheme, part)):
+            if entry.period not in known:
+                yield Fault(part, index, f"{entry.period} is not one of the periods")
+
+
+def _dictionary_faults(scheme: Scheme) -> Iterator[Fault]:
+    for part in ("terms", "authors", "number_codes"):
+        entries = getattr(scheme, part)
+        yield from _repeats(part, (f"{entry.text} for {entry.category}" for entry in entries))
+        yield from _blanks(part, (entry.text for entry in entries))
+        for index, entry in enumerate(entries):
+            if entry.weight not in WEIGHTS:
+                yield Fault(part, index, "the weight must be 1, 2, 3 or 决定 (decisive)")
+    subjects = {term.text for term in scheme.terms}
+    variants = [variant.text for variant in scheme.variants]
+    yield from _repeats("variants", variants)
+    yield from _blanks("variants", variants)
+    for index, variant in enumerate(scheme.variants):
+        if variant.standard not in subjects:
+            yield Fault("variants", index, f"{variant.standard} is not a subject term")
+        if variant.text in subjects:
+            yield Fault("variants", index, f"{variant.text} is a subject term itself")
+    yield from _blanks("stop_words", scheme.stop_words)
+
+
+def _schedule_faults(scheme: Scheme) -> Iterator[Fault]:
+    yield from _repeats("clauses", (clause.id for clause in scheme.clauses))
+    for index, clause in enumerate(scheme.clauses):
+        words = "|".join((*clause.all_of, *clause.any_of, *clause.none_of))
+        if (clause.all_of or clause.any_of or clause.none_of) and "" in words.split("|"):
+            yield Fault("clauses", index, "a term is empty; look for a stray |")
+        for word in sorted(set(clause.none_of) & {*clause.all_of, *clause.any_of}):
+            yield Fault("clauses", index, f"{word} is both asked for and excluded")
+    names = [organisation.name for organisation in scheme.organisations]
+    yield from _repeats("organisations", names)
+    yield from _blanks("organisations", names)
+    yield from _blanks("examples", (example.title for example in scheme.examples))
+
+
+def _repeats(part: str, keys: Iterable[Hashable | None]) -> Iterator[Fault]:
+    seen = set()
+    for index, key in enumerate(keys):
+        if key is not None and key in seen:
+            yield Fault(part, index, f"{key} is listed twice")
+        seen.add(key)
+
+
+def _blanks(part: str, texts: Iterable[str]) -> Iterator[Fault]:
+    return (
+        Fault(part, index, "the entry is empty") for index, text in enumerate(texts) if not text
+    )
