@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,46 @@ def reference_data():
     if not folder:
         pytest.skip("GUIDANG_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from harness.servers import PostgresServer
+
+    with closing(PostgresServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def redis_server():
+    from harness.servers import RedisServer
+
+    with closing(RedisServer()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def register_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'register.sqlite'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def register(register_url):
+    """A migrated register on each database."""
+    from guidang_shared.register.database import Register
+    from guidang_shared.register.migrate import migrate
+
+    with closing(Register(register_url)) as opened:
+        migrate(opened)
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """One `guidang serve` for every test that leaves it working, on the starter snapshot."""
+    from harness.stacks import ServedStack
+
+    with closing(ServedStack(tmp_path_factory.mktemp("stack"))) as served:
+        yield served

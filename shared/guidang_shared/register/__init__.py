@@ -1,0 +1,1 @@
+"""The SQL register: the one source of truth for documents, work, results and snapshots."""

@@ -1,0 +1,30 @@
+"""How much waits for each role, and since when."""
+
+from typing import NamedTuple
+
+from sqlalchemy import case, func, select
+
+from guidang_shared.register.bundles import UNSEALED
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import bundles
+
+_DOCUMENTS = case((bundles.c.role == "reader", 1), else_=bundles.c.size)
+_BY_LOT = (
+    select(bundles.c.role, bundles.c.lease, func.sum(_DOCUMENTS), func.min(bundles.c.created_at))
+    .where(bundles.c.role != UNSEALED)
+    .group_by(bundles.c.lease, bundles.c.role)
+)
+
+
+class Waiting(NamedTuple):
+    """One lot in flight or, without a lease, all that waits for a role. A file counts as one."""
+
+    role: str
+    lease: str | None
+    documents: int
+    since: float
+
+
+def backlog(register: Register) -> list[Waiting]:
+    with register.read() as connection:
+        return [Waiting(*row) for row in connection.execute(_BY_LOT)]

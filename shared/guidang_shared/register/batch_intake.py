@@ -1,0 +1,127 @@
+"""Accepting a batch: written in chunks, so that others get the write lock, then sealed."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection, insert, update
+
+from guidang_shared.documents import Document, Rejected
+from guidang_shared.errors import BadInput, Conflict, GuidangError, TooLarge, Unavailable
+from guidang_shared.periodic import repeat
+from guidang_shared.register import ids
+from guidang_shared.register.batches import delete_batch, withdraw_if_abandoned
+from guidang_shared.register.bundles import UNSEALED, add_bundles, new_bundle, next_turn
+from guidang_shared.register.database import Register
+from guidang_shared.register.documents import in_chunks
+from guidang_shared.register.filing import file_chunk
+from guidang_shared.register.idempotency import Earlier, find_earlier
+from guidang_shared.register.originals import Original, add_original
+from guidang_shared.register.results import count_in_batch
+from guidang_shared.register.schema import batches, bundles, idempotency_keys
+
+# An upload that shows no sign of life for this long was cut short, and its key is free again.
+OPEN_SECONDS = 6.0
+
+
+class OpenBatch:
+    """Nobody works on a batch, or learns its id, until it is sealed."""
+
+    def __init__(self, register: Register, owner: str) -> None:
+        self.id = ids.new_submission()
+        self._register = register
+        self._owner = owner
+        self._rows = 0
+        self._files = 0
+        self._renewed_at = time.time()
+
+    def add_rows(self, items: Iterable[Document | Rejected]) -> None:
+        for chunk in in_chunks(items):
+            first_id = ids.at(self.id, self._rows + 1)
+            self._rows += len(chunk.items)
+            if self._rows > ids.MAX_ROWS:
+                raise TooLarge(f"A batch holds at most {ids.MAX_ROWS:,} rows")
+            with self._still_open() as connection:
+                turn = next_turn(connection, "segmenter", self.id)
+                work = new_bundle(first_id, UNSEALED, self.id, turn)
+                failed = file_chunk(connection, self._owner, chunk, work)
+                total = len(chunk.items)
+                count_in_batch(self._register, connection, self.id, total=total, failed=failed)
+
+    def add_file(self, original: Original) -> None:
+        file_id = ids.file_id(self.id, self._files)
+        self._files += 1
+        if self._files > ids.MAX_FILES:
+            raise TooLarge(f"A batch holds at most {ids.MAX_FILES:,} files; a ZIP counts as one")
+        with self._still_open() as connection:
+            add_original(connection, file_id, original)
+            work = new_bundle(file_id, UNSEALED, self.id, next_turn(connection, "reader", self.id))
+            add_bundles(connection, [work.part(file_id, 0, last_id=file_id)])
+            count_in_batch(self._register, connection, self.id, unread_files=1)
+
+    def seal(self, fingerprint: str, name: str | None) -> str:
+        """Returns the role that now has work."""
+        if not self._rows and not self._files:
+            raise BadInput("The batch is empty")
+        role = "reader" if self._files else "segmenter"
+        with self._still_open(durable=True) as connection:
+            this = update(batches).where(batches.c.id == self.id)
+            connection.execute(this.values(open_until=None, name=name))
+            connection.execute(
+                update(bundles).where(bundles.c.batch_id == self.id).values(role=role)
+            )
+            key = update(idempotency_keys).where(idempotency_keys.c.task_id == self.id)
+            connection.execute(key.values(fingerprint=fingerprint))
+            count_in_batch(self._register, connection, self.id)
+        return role
+
+    def keep_open(self) -> None:
+        if time.time() - self._renewed_at > OPEN_SECONDS / 6:
+            with self._still_open():
+                pass
+
+    @contextmanager
+    def _still_open(self, durable: bool = False) -> Iterator[Connection]:
+        with self._register.write(durable) as connection:
+            self._renewed_at = time.time()
+            renew = update(batches).where(batches.c.id == self.id, batches.c.open_until > 0)
+            if not connection.execute(renew.values(open_until=time.time() + OPEN_SECONDS)).rowcount:
+                raise Unavailable("The upload was interrupted; send it again")
+            yield connection
+
+
+@contextmanager
+def open_batch(register: Register, owner: str, key: str | None) -> Iterator[OpenBatch | Earlier]:
+    """A new batch, or the request that used this key before. An error discards the batch."""
+    batch = OpenBatch(register, owner)
+    with register.write(durable=False) as connection:
+        earlier = _take_key(connection, key, batch.id) if key else None
+        if earlier is None:
+            now = time.time()
+            row = (batch.id, owner, None, now, now + OPEN_SECONDS, None, False, 0, 0, 0, 0)
+            connection.execute(insert(batches).values(row))
+    if earlier:
+        yield earlier
+        return
+    closed = threading.Event()
+    repeat(batch.keep_open, OPEN_SECONDS / 6, closed)
+    try:
+        yield batch
+    except BaseException:
+        # If the register is down, the sweep discards it later.
+        with suppress(GuidangError):
+            delete_batch(register, batch.id, only_unsealed=True)
+        raise
+    finally:
+        closed.set()
+
+
+def _take_key(connection: Connection, key: str, batch_id: str) -> Earlier | None:
+    earlier = find_earlier(connection, key)
+    if earlier and earlier.fingerprint:
+        return earlier
+    if earlier and not withdraw_if_abandoned(connection, earlier.task_id):
+        raise Conflict("A request with this Idempotency-Key is still in progress")
+    connection.execute(insert(idempotency_keys).values(key=key, task_id=batch_id))
+    return None

@@ -1,0 +1,95 @@
+"""Bundles: the register's list of unfinished work."""
+
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, func, insert, select
+
+from guidang_shared.register import ids
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import attachments, bundles
+
+LOT_DOCUMENTS = 1_000
+LOT_CHARS = 400_000
+
+# A role that no worker has: the batch is still being uploaded.
+UNSEALED = "unsealed"
+
+
+class Bundle(Struct, frozen=True, gc=False):
+    """A row of `bundles`. A file's `size` counts the rows read from it so far."""
+
+    id: int | None
+    first_id: str
+    last_id: str
+    batch_id: str | None
+    role: str
+    turn: int
+    size: int
+    chars: int
+    created_at: float
+    alone: bool = False
+    crashes: int = 0
+    snapshot: str | None = None
+    lease: str | None = None
+
+    def part(self, first_id: str, size: int, **changes: object) -> "Bundle":
+        """Fresh work on some of the same documents."""
+        last_id = ids.at(first_id, ids.position_of(first_id) + size - 1)
+        fresh = Bundle(
+            None, first_id, last_id, self.batch_id, self.role, self.turn, size, self.chars,
+            self.created_at,
+        )  # fmt: skip
+        return msgspec.structs.replace(fresh, **changes)
+
+
+def new_bundle(first_id: str, role: str, batch_id: str | None = None, turn: int = 0) -> Bundle:
+    return Bundle(None, first_id, first_id, batch_id, role, turn, 1, 0, time.time())
+
+
+_INSERT = insert(bundles)
+_TURNS = select(
+    select(func.min(bundles.c.turn))
+    .where(bundles.c.lease.is_(None), bundles.c.role == bindparam("role"), bundles.c.turn > 0)
+    .scalar_subquery(),
+    select(bundles.c.turn)
+    .where(
+        bundles.c.batch_id == bindparam("batch_id"),
+        (bundles.c.role == bindparam("role")) | (bundles.c.role == UNSEALED),
+    )
+    .order_by(bundles.c.id.desc())
+    .limit(1)
+    .scalar_subquery(),
+)
+
+
+def add_bundles(connection: Connection, new: Sequence[Bundle]) -> None:
+    if new:
+        connection.execute(_INSERT, [_values(bundle) for bundle in new])
+
+
+def add_with_attachment(connection: Connection, bundle: Bundle, content: bytes) -> None:
+    bundle_id = connection.scalar(_INSERT.returning(bundles.c.id), _values(bundle))
+    connection.execute(insert(attachments), {"bundle_id": bundle_id, "content": content})
+
+
+def _values(bundle: Bundle) -> dict[str, object]:
+    values = msgspec.structs.asdict(bundle)
+    del values["id"]
+    return values
+
+
+def attachment(register: Register, bundle: Bundle) -> bytes | None:
+    """None once the bundle is gone, as when its batch was deleted."""
+    with register.read() as connection:
+        return connection.scalar(
+            select(attachments.c.content).where(attachments.c.bundle_id == bundle.id)
+        )
+
+
+def next_turn(connection: Connection, role: str, batch_id: str | None) -> int:
+    """Where a batch's next bundle joins a role's queue, so that batches alternate."""
+    front, own = connection.execute(_TURNS, {"role": role, "batch_id": batch_id}).one()
+    return int(max(front or 1, (own or 0) + 1))

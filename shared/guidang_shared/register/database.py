@@ -1,0 +1,139 @@
+"""Connections and transactions. What differs between SQLite and PostgreSQL stays in this file."""
+
+import fcntl
+import functools
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, create_engine, event, exc, make_url
+
+from guidang_shared.errors import BadInput, Conflict, Unavailable
+
+WAIT_SECONDS = 10
+# A frozen process must not keep its row locks.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=5000 -c lock_timeout=10000"
+
+
+class Register:
+    def __init__(self, url: str, webhooks: Sequence[str] = ()) -> None:
+        self.webhooks = webhooks
+        address = make_url(url)
+        self.path = Path(address.database or "") if address.drivername == "sqlite" else None
+        options: dict[str, Any] = {"hide_parameters": True, "pool_timeout": WAIT_SECONDS}
+        if self.path:
+            self._open_sqlite(self.path, options)
+            return
+        try:
+            self.engine = create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                pool_pre_ping=True,
+                connect_args={
+                    "connect_timeout": 3,
+                    "tcp_user_timeout": WAIT_SECONDS * 1000,
+                    "options": _POSTGRES_OPTIONS,
+                },
+                **options,
+            )
+        except ImportError:
+            raise BadInput("PostgreSQL needs guidang's `postgres` extra") from None
+
+    def _open_sqlite(self, path: Path, options: dict[str, Any]) -> None:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        self._thread_lock = threading.Lock()
+        self._lock_file = path.with_name(path.name + "-lock").open("a")
+        self.engine = create_engine(
+            f"sqlite:///{path}",
+            connect_args={"isolation_level": None, "timeout": WAIT_SECONDS},
+            pool_size=10,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            **options,
+        )
+        event.listen(self.engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection on which each statement sees all that was committed before it."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            raise self._translated(getattr(error, "orig", error)) from None
+        except exc.TimeoutError:
+            raise Unavailable("The register is too busy") from None
+
+    @contextmanager
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        """One transaction. Work that can be redone skips the disk flush with `durable=False`."""
+        if self.path is None:
+            with self.read() as connection, connection.begin():
+                if not durable:
+                    connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+                yield connection
+            return
+        with self.read() as connection, self._sole_writer(), connection.begin():
+            driver: Any = connection.connection.driver_connection
+            driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            driver.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        # SQLite's own waiting sleeps in steps of up to 100 ms; a kernel lock hands over at once.
+        if not self._thread_lock.acquire(timeout=WAIT_SECONDS):
+            raise Unavailable("The register is locked")
+        try:
+            fcntl.flock(self._lock_file, fcntl.LOCK_EX)
+            yield
+        finally:
+            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+            self._thread_lock.release()
+
+    def _translated(self, error: Exception) -> Exception:
+        driver = self.engine.dialect.loaded_dbapi
+        if isinstance(error, driver.IntegrityError):
+            return Conflict("Another request changed the same thing; try again")
+        if isinstance(error, driver.DataError):
+            return BadInput("A value cannot be stored, such as text with a NUL character")
+        if isinstance(error, driver.ProgrammingError):
+            return error
+        return Unavailable(f"The register is unavailable: {str(error).partition(chr(10))[0]}")
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self.path:
+            self._lock_file.close()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.executescript(
+        "PRAGMA page_size = 8192; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 4000;"
+        "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = FAST;"
+    )
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert tuples that give the table's first columns, without SQLAlchemy's per-row work."""
+    if not rows:
+        return
+    driver: Any = connection.connection.driver_connection
+    width = len(rows[0])
+    target = _target(table, width)
+    if connection.dialect.name == "sqlite":
+        driver.executemany(f"INSERT INTO {target} VALUES ({','.join('?' * width)})", rows)
+        return
+    with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+@functools.cache
+def _target(table: Table, width: int) -> str:
+    columns = ", ".join(f'"{column.name}"' for column in list(table.columns)[:width])
+    return f"{table.name} ({columns})"

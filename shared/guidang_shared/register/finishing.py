@@ -1,0 +1,111 @@
+"""The ways a lot ends: its results are committed, put off for a second opinion, or given up."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from operator import attrgetter
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from guidang_shared.documents import Rejected
+from guidang_shared.records import Record, failed_record
+from guidang_shared.register.bundles import Bundle, add_with_attachment
+from guidang_shared.register.database import Register
+from guidang_shared.register.documents import unfinished_documents
+from guidang_shared.register.filing import end_reading
+from guidang_shared.register.leases import close_lease
+from guidang_shared.register.originals import mark_duplicates
+from guidang_shared.register.results import count_results, insert_results
+from guidang_shared.register.schema import attachments, bundles
+
+Finished = list[tuple[Bundle, list[Record]]]
+
+_id_of = attrgetter("id")
+
+
+def commit_lot(
+    register: Register,
+    token: str,
+    records: list[Record],
+    put_off: Callable[[Record], bool] | None = None,
+) -> Finished:
+    """Store a lot's results if its lease still holds, and return those that were stored.
+
+    Records that `put_off` picks wait, in a bundle of their own, for the encoder.
+    """
+    records = sorted(mark_duplicates(register, records), key=_id_of)
+    finished: Finished = []
+    with register.write() as connection:
+        # In batch order, so that two lots lock the batches' rows in the same order.
+        for bundle in sorted(close_lease(connection, token), key=attrgetter("first_id")):
+            start = bisect_left(records, bundle.first_id, key=_id_of)
+            own = records[start : bisect_right(records, bundle.last_id, key=_id_of)]
+            if put_off and (doubtful := [record for record in own if put_off(record)]):
+                _wait_for_encoder(connection, bundle, doubtful)
+                own = [record for record in own if not put_off(record)]
+            finished.append((bundle, own))
+        insert_results(connection, [record for _, own in finished for record in own])
+        for bundle, own in finished:
+            count_results(register, connection, bundle.batch_id, own)
+    return finished
+
+
+def _wait_for_encoder(connection: Connection, bundle: Bundle, doubtful: list[Record]) -> None:
+    waiting = bundle.part(
+        bundle.first_id,
+        len(doubtful),
+        last_id=bundle.last_id,
+        role="encoder",
+        snapshot=doubtful[0].snapshot,
+    )
+    add_with_attachment(connection, waiting, msgspec.json.encode(doubtful))
+
+
+def first_pass_records(attachment: bytes) -> list[Record]:
+    return msgspec.json.decode(attachment, type=list[Record])
+
+
+def queue_second_pass(register: Register, token: str, vectors: bytes) -> None:
+    with register.write(durable=False) as connection:
+        for bundle in close_lease(connection, token):
+            again = msgspec.structs.replace(bundle, role="segmenter", alone=True, lease=None)
+            add_with_attachment(connection, again, vectors)
+
+
+def give_up(register: Register, bundle: Bundle, error: str) -> bool:
+    """End a bundle without its worker, unless it has changed hands since it was read.
+
+    Its documents fail with `error`, except that those waiting for the encoder keep their first
+    answer.
+    """
+    same = (bundles.c.id == bundle.id) & (bundles.c.first_id == bundle.first_id)
+    same &= (bundles.c.role == bundle.role) & (bundles.c.lease == bundle.lease)
+    carried = select(attachments.c.content).where(attachments.c.bundle_id == bundle.id)
+    with register.write() as connection:
+        attachment = connection.scalar(carried) if bundle.role == "encoder" else None
+        row = connection.execute(bundles.delete().where(same).returning(bundles)).first()
+        if row is None:
+            return False
+        bundle = Bundle(*row)
+        if bundle.role == "reader" and bundle.batch_id:
+            end_reading(register, connection, bundle, error)
+            return True
+        if attachment:
+            records = first_pass_records(attachment)
+        else:
+            records = [
+                failed_record(document_id, Rejected(error, document.id, document.source))
+                for document_id, document in unfinished_documents(connection, [bundle]).items()
+            ]
+        insert_results(connection, records)
+        count_results(register, connection, bundle.batch_id, records)
+    return True
+
+
+def skip_second_opinions(register: Register) -> None:
+    """Finish all that waits for an encoder, when there is none."""
+    waiting = select(bundles).where(bundles.c.lease.is_(None), bundles.c.role == "encoder")
+    with register.read() as connection:
+        found = [Bundle(*row) for row in connection.execute(waiting.limit(200))]
+    for bundle in found:
+        give_up(register, bundle, "No encoder is running")

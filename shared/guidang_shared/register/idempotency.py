@@ -1,0 +1,36 @@
+"""`Idempotency-Key`: a retried request gets the first one's id."""
+
+import hashlib
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from guidang_shared.errors import BadInput, Conflict
+from guidang_shared.register.schema import idempotency_keys
+
+_FIND = select(idempotency_keys.c.fingerprint, idempotency_keys.c.task_id).where(
+    idempotency_keys.c.key == bindparam("key")
+)
+
+
+class Earlier(NamedTuple):
+    """A request that used the same key; without a fingerprint it is still in progress."""
+
+    fingerprint: str | None
+    task_id: str
+
+    def replay(self, fingerprint: str) -> str:
+        if self.fingerprint is None:
+            raise Conflict("A request with this Idempotency-Key is still in progress")
+        if self.fingerprint != fingerprint:
+            raise BadInput("This Idempotency-Key was used for other content")
+        return self.task_id
+
+
+def scoped_key(owner: str, route: str, key: str) -> str:
+    return hashlib.sha256(f"{owner}\n{route}\n{key}".encode()).hexdigest()
+
+
+def find_earlier(connection: Connection, key: str) -> Earlier | None:
+    row = connection.execute(_FIND, {"key": key}).first()
+    return Earlier(*row) if row else None

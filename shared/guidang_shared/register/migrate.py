@@ -1,0 +1,48 @@
+"""Brings a register to this release's format."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, select, text
+
+from guidang_shared.errors import BadInput
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import facts
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_POSTGRES_LOCK = 0x6775_6964_616E_67
+
+
+def migrate(register: Register) -> str:
+    """Safe to call from every process at once. Returns the register's own id."""
+    # Each file is named for its revision, so an up-to-date register needs no Alembic import.
+    known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    with register.read() as connection:
+        revision = _revision(connection)
+    if revision and revision not in known:
+        raise BadInput(f"The register's format, {revision}, is newer than this release of guidang")
+    if revision != known[-1]:
+        upgrade(register, "head")
+    with register.read() as connection:
+        return str(connection.scalar(select(facts.c.value).where(facts.c.name == "register_id")))
+
+
+def upgrade(register: Register, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    if register.path:
+        with register.read() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    with register.write() as connection:
+        if not register.path:
+            connection.execute(text("SET LOCAL lock_timeout = 0"))
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, revision)
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -1,0 +1,61 @@
+"""Webhook calls, queued in the transaction that completes the work so that none is lost."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, delete, select, update
+
+from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.schema import notices
+
+_MAX_DELAY = 3600
+
+
+class Notice(Struct, frozen=True):
+    id: str
+    url: str
+    content: bytes
+    attempts: int
+    next_at: float
+
+
+def add_notices(
+    register: Register, connection: Connection, events: Sequence[dict[str, object]]
+) -> None:
+    rows = [
+        (f"msg_{secrets.token_hex(12)}", url, msgspec.json.encode(event), 0, time.time())
+        for url in register.webhooks
+        for event in events
+    ]
+    insert_rows(connection, notices, rows)
+
+
+def take_due_notice(register: Register, url: str, hold_seconds: float) -> Notice | None:
+    """The oldest due notice, hidden from other gateways while this one tries it."""
+    due = select(notices).where(notices.c.url == url, notices.c.next_at <= time.time())
+    due = due.order_by(notices.c.next_at).limit(1)
+    with register.read() as connection:
+        if connection.execute(due).first() is None:
+            return None
+    with register.write(durable=False) as connection:
+        row = connection.execute(due.with_for_update(skip_locked=True)).first()
+        if row is None:
+            return None
+        hold = update(notices).where(notices.c.id == row.id)
+        connection.execute(hold.values(next_at=time.time() + hold_seconds))
+    return Notice(*row)
+
+
+def retry_later(register: Register, notice: Notice) -> None:
+    next_at = time.time() + min(2**notice.attempts, _MAX_DELAY)
+    with register.write(durable=False) as connection:
+        retry = update(notices).where(notices.c.id == notice.id)
+        connection.execute(retry.values(attempts=notice.attempts + 1, next_at=next_at))
+
+
+def drop_notice(register: Register, notice: Notice) -> None:
+    with register.write(durable=False) as connection:
+        connection.execute(delete(notices).where(notices.c.id == notice.id))

@@ -1,0 +1,183 @@
+"""The register's tables. A change here needs a migration in `migrations/versions`."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    text,
+)
+
+metadata = MetaData()
+
+# Byte order, so that id ranges mean the same on both databases.
+Id = String(26).with_variant(String(26, collation="C"), "postgresql")
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+batches = Table(
+    "batches",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text),
+    Column("created_at", Double, nullable=False),
+    # Set, and kept fresh, while the upload is in progress; null once the batch is sealed.
+    Column("open_until", Double, index=True),
+    Column("finished_at", Double),
+    Column("cancelled", Boolean, nullable=False),
+    Column("unread_files", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("done", Integer, nullable=False),
+    Column("failed", Integer, nullable=False),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("owner", Text, nullable=False),
+    # JSON of a Document, or of a Rejected row.
+    Column("rejected", Boolean, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("sha256", Text, nullable=False, index=True),
+    Column("duplicate_of", Id),
+    Column("column_mapping", LargeBinary, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# Unfinished work. A bundle is a run of consecutive documents, or one file, that waits for a role;
+# a lot is the bundles under one lease.
+bundles = Table(
+    "bundles",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("first_id", Id, nullable=False, index=True),
+    Column("last_id", Id, nullable=False),
+    Column("batch_id", Id, index=True),
+    Column("role", Text, nullable=False),
+    # 0 for lone documents, which go first. Batches take turns from 1 up.
+    Column("turn", BigInteger, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("chars", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("alone", Boolean, nullable=False),
+    Column("crashes", Integer, nullable=False),
+    # Set when a second pass must use the snapshot of the first.
+    Column("snapshot", Text),
+    Column("lease", Text),
+    Index("ix_bundles_queue", "lease", "role", "turn", "id"),
+)
+
+# What a bundle carries between roles: a scan, first-pass records, or vectors.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("bundle_id", Serial, ForeignKey("bundles.id", ondelete="CASCADE"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# What records are filtered and sorted by. Kept narrow, so that a scan of it is quick.
+results = Table(
+    "results",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("category", Text),
+    Column("period", Text),
+    Column("due", Text),
+    Column("confidence", Double),
+    # The codes of the reasons for review, separated by spaces; null when accepted.
+    Column("doubts", Text),
+    Column("date", Text),
+    Column("title", Text),
+    Column("doc_number", Text),
+    Index(
+        "ix_results_failed",
+        "id",
+        sqlite_where=text("state = 'failed'"),
+        postgresql_where=text("state = 'failed'"),
+    ),
+    sqlite_with_rowid=False,
+)
+
+# Each result in full, as the JSON that the API returns.
+records = Table(
+    "records",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    # A hash of the token's name, the route and the caller's key.
+    Column("key", Text, primary_key=True),
+    # Null while the request is in progress.
+    Column("fingerprint", Text),
+    Column("task_id", Id, nullable=False, index=True),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("published_at", Double, nullable=False),
+    Column("published_by", Text, nullable=False),
+    Column("summary", LargeBinary, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# The newest row names the active snapshot.
+activations = Table(
+    "activations",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("version", Text, ForeignKey("snapshots.version"), nullable=False),
+    Column("activated_at", Double, nullable=False),
+    Column("activated_by", Text, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("sha256", Text, nullable=False, unique=True),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+# Webhook calls not yet delivered.
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("next_at", Double, nullable=False, index=True),
+)

@@ -1,0 +1,67 @@
+"""The `GUIDANG_*` environment variables, checked once at start-up."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from guidang_shared.errors import BadInput
+
+PREFIX = "GUIDANG_"
+
+_Positive = Annotated[int, Meta(ge=1)]
+
+
+class Settings(Struct, frozen=True):
+    data: str = "guidang-data"
+    database_url: Annotated[str, Meta(pattern=r"^(sqlite|postgresql)://")] | None = None
+    redis_url: Annotated[str, Meta(pattern=r"^(rediss?|unix)://")] | None = None
+    token: Annotated[str, Meta(pattern=r"^[!-~]+$")] | None = None
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=1, le=65535)] = 8000
+    gateway_processes: _Positive = 1
+    max_backlog: _Positive = 2_000_000
+    stage_seconds: _Positive = 60
+    webhook_urls: Annotated[str, Meta(pattern=r"^(https?://\S+\s*)+$")] | None = None
+    webhook_secret: Annotated[str, Meta(min_length=16)] | None = None
+    encoder_path: str | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def register_url(self) -> str:
+        return self.database_url or f"sqlite:///{Path(self.data).resolve() / 'register.sqlite'}"
+
+    @property
+    def webhooks(self) -> list[str]:
+        return (self.webhook_urls or "").split()
+
+    def as_environment(self) -> dict[str, str]:
+        values = msgspec.structs.asdict(self)
+        return {PREFIX + key.upper(): str(value) for key, value in values.items() if value}
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Read the environment; an override that is None is ignored, and so is an empty variable."""
+    values: dict[str, Any] = {
+        name.removeprefix(PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(PREFIX) and value
+    }
+    for name in values.keys() - set(Settings.__struct_fields__):
+        if meant := difflib.get_close_matches(name, Settings.__struct_fields__, 1, cutoff=0.85):
+            raise BadInput(
+                f"Unknown {PREFIX}{name.upper()}: did you mean {PREFIX}{meant[0].upper()}?"
+            )
+    values |= {name: value for name, value in overrides.items() if value is not None}
+    try:
+        settings = msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        message = re.sub(r"`\$\.(\w+)`", lambda found: PREFIX + found[1].upper(), str(error))
+        raise BadInput(f"Bad setting: {message}") from None
+    if settings.webhooks and not settings.webhook_secret:
+        raise BadInput(f"{PREFIX}WEBHOOK_URLS needs {PREFIX}WEBHOOK_SECRET to sign with")
+    return settings
