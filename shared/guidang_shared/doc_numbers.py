@@ -10,7 +10,7 @@ OPENING_BRACKETS = r"〔\[（(【〖<〈《{「"
 CLOSING_BRACKETS = r"〕\]）)】〗>〉》}」"
 
 _YEAR = f"(?P<year>[{DIGITS}]{{4}}|[{DIGITS}]{{2}})"
-_BRACKETED_YEAR = f"[{OPENING_BRACKETS}]{_YEAR}年?[{CLOSING_BRACKETS}]"
+_BRACKETED_YEAR = f"[{OPENING_BRACKETS}] ?{_YEAR}年? ?[{CLOSING_BRACKETS}] ?"
 _SERIAL = f"(?P<serial>[{NUMERALS}]{{1,8}})"
 _END = "(?:号|$)"
 _NORMAL = re.compile(f"[{HAN}]+〔[0-9]{{4}}〕[1-9][0-9]*号")

@@ -1,7 +1,7 @@
 """One spelling for the same text, however it was typed, scanned or exported.
 
 Letters, digits and symbols become half width and Chinese punctuation becomes full width, so the
-result still reads as a catalogue entry. Blanket NFKC would turn （）， into (), and ①Ⅳ㎡ into 1IVm2.
+result still reads as a catalogue entry. Blanket NFKC would narrow （）， and turn ①Ⅳ into 1IV.
 """
 
 import re
@@ -17,9 +17,10 @@ _LINE_BREAKS = "\r\x0b\x85\u2028\u2029"
 # Kangxi radicals, compatibility ideographs, ligatures, and vertical, small and full-width forms.
 _COMPATIBILITY_FORM = re.compile("[\u2f00-\u2fdf\uf900-\ufb06\ufe10-\ufe6f\uff00-\uffdc]")
 # PDF text layers give these radicals for the characters, and Unicode has no decomposition for them.
-_RADICALS = dict(
-    zip("⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻥⻦⻨⻩⻬⻮⻰", "民西见角贝车长门青韦页风飞食马骨鱼鸟麦黄齐齿龙", strict=True)
-)  # fmt: skip
+_RADICALS = str.maketrans(
+    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻥⻦⻨⻩⻬⻮⻰",
+    "民西见角贝车长门青韦页风飞食马骨鱼鸟麦黄齐齿龙",
+)
 
 
 def _simplified_characters() -> str:
@@ -92,7 +93,7 @@ def _usual_form(character: str) -> str:
     if _COMPATIBILITY_FORM.match(character):
         plain = unicodedata.normalize("NFKC", character)
         return _WIDE.get(plain, plain)
-    return _RADICALS.get(character, character)
+    return character.translate(_RADICALS)
 
 
 @lru_cache(maxsize=16_384)

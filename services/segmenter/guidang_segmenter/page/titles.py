@@ -1,0 +1,89 @@
+"""Where a title starts and ends among the lines that may hold it."""
+
+import re
+
+from guidang_segmenter.page.issuers import names_in
+from guidang_shared.normalise import normalise_line
+
+# The kinds of official document (文种), and the other words that end a title of the form 关于…的.
+OFFICIAL_KINDS = (
+    "通知|通报|通告|公告|公报|报告|请示|批复|答复|复函|函|决定|决议|意见|命令|议案|纪要|公示|汇报|说明"
+    "|申请|建议|提案|规定|办法|方案|总结|指示|批示|令|信|书"
+)
+_OTHER_KINDS = (
+    "条例|细则|制度|规程|规范|规则|准则|守则|章程|标准|预案|计划|规划|纲要|要点|安排|措施|指南|指引|手册"
+    "|合同|协议|记录|简报|讲话|发言|致辞|讲话稿|材料|小结|证明|声明|启事|须知|清单|名单|名册|台账|目录"
+    "|预算|决算|报表|凭证|备忘录|布告|[计记批细总请核览况收账债润量]表|[收知批库]单|共和国.{1,16}法"
+)
+_NOTE = r"(?:（[^（）]{1,16}）)?"
+_FORMAL_END = re.compile(f"的[^的]{{0,8}}(?:{OFFICIAL_KINDS}){_NOTE}$")
+_END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$")
+_SUBJECT = re.compile("关于|转发|批转|印发")
+_CONTINUES = re.compile(f"[的和及与等暨]|.{{0,6}}的(?:{OFFICIAL_KINDS})$")
+_VERSION_NOTE = re.compile(
+    r"（(?:试行|暂行|草案|修订|摘要|节选|[^（）]{1,8}[稿版]|[\d—-]+年?(?:修订)?)）"
+)
+_PAIRS = ("《》", "（）", "“”")
+MAX_LINES = 8
+_MAX_CHARS = 200
+_MAX_PLAIN_CHARS = 60
+
+
+def is_unfinished(lines: list[str]) -> bool:
+    """Whether these lines begin a title that the next line has to continue."""
+    title = normalise_line(" ".join(lines))
+    return bool(_SUBJECT.search(title)) and not (_END.search(title) and _is_balanced(title))
+
+
+def is_formal(title: str) -> bool:
+    return bool(_SUBJECT.search(title) and _END.search(title))
+
+
+def title_in(lines: list[str], enclosed: bool) -> list[str]:
+    """The lines of the title, or none.
+
+    `enclosed` says that the lines stand between a document number and the addressees, where
+    nothing but the title belongs.
+    """
+    lines = _from_start(lines)[:MAX_LINES]
+    tight = [normalise_line(line) for line in lines]
+    best = 0
+    for count in range(1, len(lines) + 1):
+        title, following = "".join(tight[:count]), "".join(tight[count : count + 1])
+        if len(title) > (_MAX_CHARS if _SUBJECT.search(title) else _MAX_PLAIN_CHARS):
+            break
+        if not _END.search(title) or not _is_balanced(title):
+            continue
+        best = count
+        if _CONTINUES.match(following) or _VERSION_NOTE.fullmatch(following):
+            continue
+        if _FORMAL_END.search(title) or not (_SUBJECT.search(title) or len(following) <= 6):
+            break
+    if not best and enclosed and 4 <= len("".join(tight)) <= _MAX_CHARS:
+        return lines
+    return lines[:best]
+
+
+def issuers_in_title(lines: list[str]) -> list[str]:
+    """A full title begins with its issuer: 云岭卷烟厂关于…的通知."""
+    title = " ".join(lines)
+    subject = re.search("关 ?于|转 ?发|批 ?转|印 ?发", title)
+    return names_in(title[: subject.start()].strip()) if subject else []
+
+
+def _from_start(lines: list[str]) -> list[str]:
+    """Above the line with 关于, only the issuer's name belongs to the title."""
+    for first, line in enumerate(lines):
+        tight = normalise_line(line)
+        if _SUBJECT.search(tight):
+            for start in range(max(0, first - MAX_LINES), first):
+                if issuers_in_title(lines[start : first + 1]):
+                    return lines[start:]
+            return lines[first:]
+        if _END.search(tight):
+            break
+    return lines
+
+
+def _is_balanced(title: str) -> bool:
+    return all(title.count(opening) <= title.count(closing) for opening, closing in _PAIRS)
