@@ -1,0 +1,100 @@
+"""The child's side of `sandbox`: requests on standard input, replies on standard output."""
+
+import contextlib
+import faulthandler
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import IO, Any
+
+from guidang_shared.errors import GuidangError
+from guidang_shared.sandbox import Crashed
+
+_GRACE_SECONDS = 5
+
+
+def serve(retire_bytes: int, max_bytes: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must not reach the replies.
+    if max_bytes and sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(ValueError):  # A lower limit is already in force.
+            resource.setrlimit(resource.RLIMIT_DATA, (max_bytes, max_bytes))
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    with Path(os.devnull).open("w") as nowhere:
+        while True:
+            items, error = _run(replies, nowhere, *requests.get())
+            reusable = not isinstance(error, Crashed) and _peak_bytes() < retire_bytes
+            _send(replies, (items, (error, reusable)))
+
+
+def _listen(requests: "queue.SimpleQueue[Any]") -> None:
+    """The pipe closes when the parent dies, however it dies."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    except EOFError:
+        os._exit(0)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)
+
+
+def _run(
+    replies: IO[bytes],
+    nowhere: IO[str],
+    function: Callable[..., Iterable[object]],
+    args: tuple[object, ...],
+    chunk: int,
+    seconds: float,
+) -> tuple[list[object], GuidangError | None]:
+    def set_deadline() -> None:
+        # Native code that holds the GIL would outlive a dead parent; this timer needs no GIL.
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=nowhere)
+
+    items: list[object] = []
+    try:
+        set_deadline()
+        for item in function(*args):
+            items.append(item)
+            if len(items) >= chunk:
+                faulthandler.cancel_dump_traceback_later()
+                _send(replies, (items, None))
+                items = []
+                set_deadline()
+    except GuidangError as error:
+        return items, error
+    except BaseException as error:  # A Rust panic is no Exception.
+        return items, Crashed(f"failed with {type(error).__name__}: {error}")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    return items, None
+
+
+def _send(replies: IO[bytes], message: object) -> None:
+    try:
+        pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+    except OSError:
+        os._exit(0)
+
+
+def _peak_bytes() -> int:
+    """From /proc, because getrusage also counts what the parent held when it forked."""
+    try:
+        status = Path("/proc/self/status").read_text()
+    except OSError:
+        return 0
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
+if __name__ == "__main__":
+    serve(*map(int, sys.argv[1:]))

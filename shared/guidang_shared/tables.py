@@ -1,0 +1,122 @@
+"""Workbooks and delimited text to sheets of rows."""
+
+import datetime
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from guidang_shared.decoding import decode_text
+from guidang_shared.delimited import split_rows
+from guidang_shared.errors import BadInput, TooLarge
+
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 1_000
+MAX_UNPACKED_BYTES = 2 * 1024**3
+
+ZIP_MAGIC = b"PK\x03\x04"
+OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+Cell = str | int | float | bool | datetime.date | datetime.time | datetime.timedelta
+Row = tuple[int, list[Cell]]
+Merge = tuple[tuple[int, int], tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`rows` gives each row that is not empty, once, with its number as Excel shows it.
+
+    An empty cell is "". A cell merged down over several rows stands in each of them.
+    """
+
+    name: str | None
+    rows: Iterator[Row]
+    hidden: bool = False
+
+
+def read_sheets(data: bytes, is_header: Callable[[str], bool] | None = None) -> Iterator[Sheet]:
+    """XLSX, XLS, ODS, CSV or TSV, told by content. Text is one sheet with no name."""
+    if data.startswith((ZIP_MAGIC, OLE_MAGIC)):
+        yield from _workbook_sheets(data)
+    else:
+        yield Sheet(None, number_rows(split_rows(decode_text(data), is_header)))
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell as one would type it: 30 and not 30.0, dates year first."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).removesuffix(" 00:00:00")
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    """Refuses a ZIP file by the sizes that it declares, which `zipfile` then holds it to."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise BadInput(f"The file is cut short or damaged: {error}") from None
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise TooLarge(f"The file unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+    return archive
+
+
+def number_rows(rows: Iterable[list[Any]], merges: Sequence[Merge] = ()) -> Iterator[Row]:
+    """`merges` holds the first and last (row, column) of each merged range, counted from 0."""
+    starting: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in merges:
+        if bottom > top:
+            starting.setdefault(top, []).append((left, bottom))
+    carried: dict[int, tuple[int, Cell]] = {}
+    for index, cells in enumerate(rows):
+        if index >= MAX_ROWS:
+            raise TooLarge(f"The sheet has more than {MAX_ROWS:,} rows")
+        if not _has_content(cells):
+            continue
+        if len(cells) > MAX_COLUMNS:
+            if _has_content(cells[MAX_COLUMNS:]):
+                raise TooLarge(f"Row {index + 1} has more than {MAX_COLUMNS:,} columns")
+            del cells[MAX_COLUMNS:]
+        for column, (bottom, value) in carried.items():
+            if index <= bottom:
+                cells[column] = value
+        for column, bottom in starting.get(index, ()):
+            if column < len(cells):
+                carried[column] = bottom, cells[column]
+        yield index + 1, cells
+
+
+def _has_content(cells: list[Any]) -> bool:
+    return any(not isinstance(cell, str) or cell.strip() for cell in cells)
+
+
+def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
+    import python_calamine as calamine
+
+    is_open_document = False
+    if data.startswith(ZIP_MAGIC):
+        is_open_document = "content.xml" in open_zip(data).namelist()
+    try:
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for about in workbook.sheets_metadata:
+            if about.typ != calamine.SheetTypeEnum.WorkSheet:
+                continue
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_open_document)
+            if sheet.start is None:
+                continue
+            # Rows are given from the sheet's first, but columns from the first one in use.
+            margin = [""] * sheet.start[1]
+            rows = (margin + cells for cells in sheet.iter_rows())
+            merges = [] if is_open_document else sheet.merged_cell_ranges
+            hidden = about.visible != calamine.SheetVisibleEnum.Visible
+            yield Sheet(about.name, number_rows(rows, merges), hidden)
+    except calamine.CalamineError as error:
+        if isinstance(error, calamine.PasswordError) or is_encrypted_office_file(data):
+            raise BadInput("The workbook is encrypted: save a copy without a password") from None
+        raise BadInput(f"The workbook is cut short or damaged: {error}") from None
+
+
+def is_encrypted_office_file(data: bytes) -> bool:
+    return data.startswith(OLE_MAGIC) and "EncryptedPackage".encode("utf-16-le") in data
