@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from guidang_shared.documents import Source
-from guidang_shared.evidence import TermEvidence
 from guidang_shared.packing import pack, unpack
 from guidang_shared.records import CategoryAnswer, Declared, Doubt, Fields
+from guidang_shared.scheme import Matches
 from guidang_shared.sparse import Rows
 
 __all__ = ["ClassifiedLot", "Entry", "Features", "SegmentedLot", "pack", "unpack"]
@@ -28,9 +28,8 @@ class Entry(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 class Features(Struct, frozen=True, eq=False):
     """The documents as the snapshot's model reads them."""
 
+    # A vector's squared length is the share of its document that the vocabulary knows.
     vectors: Rows
-    # The share of each document, from 0 to 1, that occurs in the examples.
-    familiarity: np.ndarray
     # A pretrained encoder's vectors, where the caller supplied them.
     encoded: np.ndarray | None = None
 
@@ -38,8 +37,8 @@ class Features(Struct, frozen=True, eq=False):
 class SegmentedLot(Struct, frozen=True, eq=False):
     entries: list[Entry]
     doubts: list[list[Doubt]]
-    # The dictionaries' matches: subject terms first, then the author's.
-    terms: list[list[TermEvidence]]
+    matches: list[Matches]
+    # None when the snapshot has no examples.
     features: Features | None
 
 

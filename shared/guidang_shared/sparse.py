@@ -1,10 +1,17 @@
 """Sparse rows in a form that can be packed, checked and sliced cheaply."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# `largest` compares values to three significant digits, and serves 4 million rows of 4 million.
+_VALUE_BITS = 19
+_ROW_BITS = 22
 
 
 class Rows(Struct, frozen=True, eq=False):
@@ -16,7 +23,7 @@ class Rows(Struct, frozen=True, eq=False):
     width: int
 
     @classmethod
-    def of(cls, matrix: csr_array) -> "Rows":
+    def of(cls, matrix: "csr_array") -> "Rows":
         return cls(
             matrix.indptr.astype(np.int32, copy=False),
             matrix.indices.astype(np.int32, copy=False),
@@ -24,25 +31,47 @@ class Rows(Struct, frozen=True, eq=False):
             matrix.shape[1],
         )
 
-    @classmethod
-    def empty(cls, height: int) -> "Rows":
-        return cls(np.zeros(height + 1, np.int32), np.zeros(0, np.int32), np.zeros(0, "f4"), 0)
-
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def matrix(self) -> csr_array:
+    def matrix(self) -> "csr_array":
+        # The gateway checks snapshots and never computes with them, so it does without SciPy.
+        from scipy.sparse import csr_array
+
         return csr_array((self.values, self.columns, self.starts), shape=(len(self), self.width))
+
+    def lengths(self) -> np.ndarray:
+        return self.starts[1:] - self.starts[:-1]
 
     def owners(self) -> np.ndarray:
         """The row of each stored value."""
-        return np.repeat(np.arange(len(self)), self.starts[1:] - self.starts[:-1])
+        return np.repeat(np.arange(len(self)), self.lengths())
+
+    def with_values(self, values: np.ndarray) -> "Rows":
+        return Rows(self.starts, self.columns, values, self.width)
+
+    def sums(self) -> np.ndarray:
+        filled = np.flatnonzero(self.lengths())
+        sums = np.zeros(len(self), np.float32)
+        sums[filled] = np.add.reduceat(self.values, self.starts[filled])
+        return sums
+
+    def dots(self, other: "Rows") -> np.ndarray:
+        """Each row's product with the other's row of the same number."""
+        return Rows.of(self.matrix() * other.matrix()).sums()
+
+    def blocks(self, size: int) -> list[np.ndarray]:
+        """The row numbers, in runs that hold about `size` values."""
+        cuts = np.flatnonzero(np.diff(self.starts[:-1] // size)) + 1
+        return np.split(np.arange(len(self)), cuts)
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "Rows":
         chosen = np.asarray(rows, np.intp)
         lengths = self.starts[chosen + 1] - self.starts[chosen]
-        places = spans(self.starts[chosen], lengths)
-        return Rows(starts_of(lengths), self.columns[places], self.values[places], self.width)
+        starts = np.zeros(len(chosen) + 1, np.int32)
+        np.cumsum(lengths, out=starts[1:])
+        places = np.repeat(self.starts[chosen] - starts[:-1], lengths) + np.arange(starts[-1])
+        return Rows(starts, self.columns[places], self.values[places], self.width)
 
     def keep(self, mask: np.ndarray) -> "Rows":
         """The same rows with only the stored values that `mask` marks."""
@@ -50,24 +79,20 @@ class Rows(Struct, frozen=True, eq=False):
         starts = np.searchsorted(places, self.starts).astype(np.int32)
         return Rows(starts, self.columns[places], self.values[places], self.width)
 
-
-def starts_of(lengths: np.ndarray) -> np.ndarray:
-    starts = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=starts[1:])
-    return starts
-
-
-def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges start, start + 1, ... of the given lengths, end to end."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-
-
-def rank_in_rows(owners: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Order positive values by row and then from the largest; give the order and ranks from 0.
-
-    `owners` must be ascending. Equal values keep their order.
-    """
-    # Positive floats sort as their bit patterns do, so one integer sort serves for both keys.
-    keys = (owners.astype(np.int64) << 32) - values.astype(np.float32).view(np.int32)
-    first = starts_of(np.bincount(owners))[owners]
-    return np.argsort(keys, kind="stable"), np.arange(len(owners)) - first
+    def largest(self, count: int | np.ndarray) -> "Rows":
+        """Each row's `count` largest values, from the largest down. All must be positive."""
+        lengths = self.lengths()
+        # Positive floats sort as their bit patterns do. Row, value and place in the row fit in
+        # one integer, and sorting integers is several times faster than any argsort.
+        place_bits = 63 - _VALUE_BITS - _ROW_BITS
+        firsts = np.repeat(self.starts[:-1], lengths)
+        ranks = np.arange(len(firsts)) - firsts
+        keys = (self.owners() << _VALUE_BITS) - (self.values.view(np.int32) >> (31 - _VALUE_BITS))
+        keys = (keys << place_bits) | ranks
+        keys.sort()
+        kept = np.minimum(lengths, count)
+        chosen = np.flatnonzero(ranks < np.repeat(kept, lengths))
+        places = firsts[chosen] + (keys[chosen] & ((1 << place_bits) - 1))
+        starts = np.zeros(len(self) + 1, np.int32)
+        np.cumsum(kept, out=starts[1:])
+        return Rows(starts, self.columns[places], self.values[places], self.width)

@@ -1,0 +1,78 @@
+"""The learned answer, with the say that the written dictionaries have in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from guidang_classifier.rules import Ruling, Weights, apply_rules, weigh
+from guidang_shared.lots import Features
+from guidang_shared.opinions import Opinion, category_scorer, form_opinions
+from guidang_shared.records import CategoryAnswer, Doubt
+from guidang_shared.scheme import Matches
+from guidang_shared.snapshot import Snapshot
+
+
+def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:
+    """`web-vsm` comes through here too. It has no written weights, so it hears no dictionary."""
+    assert snapshot.model
+    scorer = snapshot.cached(category_scorer)
+    head = scorer.head
+    written = {}
+    if "written" in head.mix:
+        written = {row: weigh(matches.terms) for row, matches in enumerate(lot) if matches.terms}
+    experts = {"written": written_scores(written, len(lot), head.labels)} if written else {}
+    scores = scorer.score(features.vectors, np.zeros(len(lot), np.intp), experts)
+    opinions = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "category")
+    rulings = [
+        Ruling(
+            CategoryAnswer(opinion.label, opinion.confidence, opinion.decided_by, opinion.evidence),
+            [opinion.doubt] if opinion.doubt else [],
+        )
+        for opinion in opinions
+    ]
+    trust_rules = head.acceptance.trust_rules
+    heard = [
+        row for row in written if written[row].decisive or (trust_rules and opinions[row].doubt)
+    ]
+    for row in written:
+        opinions[row].evidence[:0] = lot[row].terms
+    by_rules = apply_rules(snapshot.scheme, [lot[row] for row in heard])
+    for row, ruling in zip(heard, by_rules, strict=True):
+        rulings[row] = _settle(ruling, written[row], opinions[row], trust_rules) or rulings[row]
+    return rulings
+
+
+def written_scores(written: dict[int, Weights], rows: int, labels: Sequence[str]) -> np.ndarray:
+    """The dictionaries as an expert. The logarithm keeps many weak terms from drowning the rest."""
+    columns = {name: column for column, name in enumerate(labels)}
+    cells, weights = [], []
+    for row, found in written.items():
+        for name, weight in (*found.subject.items(), *found.author.items()):
+            cells.append(row * len(labels) + columns[name])
+            weights.append(weight)
+    sums = np.bincount(np.array(cells, np.intp), weights, rows * len(labels))
+    return np.log1p(sums).reshape(rows, len(labels))
+
+
+def rules_vouch(ruling: Ruling, weights: Weights, learned_label: str) -> bool:
+    """Whether trusted rules are enough to accept an answer that the model is not sure of."""
+    return not ruling.doubts and (bool(weights.decisive) or ruling.answer.name == learned_label)
+
+
+def _settle(ruling: Ruling, weights: Weights, opinion: Opinion, trusted: bool) -> Ruling | None:
+    """The rules' answer if it is to replace the model's."""
+    name, confidence, doubts = ruling.answer.name, ruling.answer.confidence, ruling.doubts
+    vouched = trusted and rules_vouch(ruling, weights, opinion.label)
+    if not (vouched or weights.decisive):
+        return None
+    if len(weights.decisive) > 1:
+        if opinion.label in weights.decisive:
+            name = opinion.label
+    elif name == opinion.label:
+        confidence = max(confidence, opinion.confidence) if vouched else opinion.confidence
+        doubts = [opinion.doubt] if opinion.doubt and not vouched else []
+    elif not (vouched and opinion.doubt):
+        reason = f"A decisive term says {name}, and the examples say {opinion.label}"
+        confidence, doubts = 0.5, [Doubt("category", "rule_against_examples", reason)]
+    evidence = opinion.evidence if name == opinion.label else ruling.answer.evidence
+    return Ruling(CategoryAnswer(name, confidence, "rule", evidence), doubts)

@@ -1,0 +1,50 @@
+"""The second stage: each document's category, by the snapshot's method."""
+
+import numpy as np
+
+from guidang_classifier.blend import rule_by_blend
+from guidang_classifier.rules import Ruling, apply_rules
+from guidang_shared.lots import ClassifiedLot, Features, SegmentedLot
+from guidang_shared.opinions import category_scorer, example_evidence, find_doubts
+from guidang_shared.scheme import Matches
+from guidang_shared.scoring import Scores
+from guidang_shared.snapshot import Snapshot
+
+
+def classify(lot: SegmentedLot, snapshot: Snapshot) -> ClassifiedLot:
+    if lot.features is None:
+        rulings = apply_rules(snapshot.scheme, lot.matches)
+    elif snapshot.method == "archive-knn":
+        rulings = _rule_by_cascade(lot.matches, lot.features, snapshot)
+    else:
+        rulings = rule_by_blend(lot.matches, lot.features, snapshot)
+    doubts, categories = [], []
+    for entry, earlier, ruling in zip(lot.entries, lot.doubts, rulings, strict=True):
+        doubts.append(earlier if entry.error else earlier + ruling.doubts)
+        categories.append(None if entry.error else ruling.answer)
+    features = lot.features if snapshot.learns_periods else None
+    return ClassifiedLot(lot.entries, doubts, categories, features)
+
+
+def _rule_by_cascade(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:
+    """The archive paper's method: the rules, which ask the neighbours where words do not decide."""
+    scorer = snapshot.cached(category_scorer)
+    asked: list[tuple[list[int], Scores]] = []
+
+    def class_means(rows: list[int]) -> list[list[float]]:
+        scores = scorer.score(features.vectors.take(rows), np.zeros(len(rows), np.intp), {})
+        asked.append((rows, scores))
+        means: list[list[float]] = scores.neighbours.tolist()
+        return means
+
+    rulings = apply_rules(snapshot.scheme, lot, class_means)
+    for rows, scores in asked:
+        examples = example_evidence(scorer.head, scores)
+        doubts = find_doubts(scorer.head, scores, "category")
+        for row, nearest, doubt in zip(rows, examples, doubts, strict=True):
+            ruling = rulings[row]
+            if ruling.answer.decided_by == "neighbours":
+                ruling.answer.evidence.extend(nearest)
+                if doubt and not ruling.doubts and scorer.head.acceptance.held_out:
+                    ruling.doubts.append(doubt)
+    return rulings

@@ -1,0 +1,100 @@
+"""Texts to counts of words, characters and character pairs, a whole lot at a time.
+
+A feature is known by a 44-bit key that is plain arithmetic on code points, so it is the same in
+every process and release. Changing it means raising `SEGMENTER_VERSION`.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import rjieba
+
+from guidang_shared.model import CHARACTER, HASH_BITS, PAIR, WORD
+
+# A key and the number of its text share one 64-bit integer, so that one sort counts everything.
+_TEXT_BITS = 20
+MAX_TEXTS = 1 << _TEXT_BITS
+_BREAK = "\n"
+_SPACE = ord(" ")
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_POWERS = np.cumprod(np.full(64, 0x100000001B3, np.uint64))
+
+
+class Counts(NamedTuple):
+    """Text `texts[i]` holds the feature `keys[features[i]]` `times[i]` times. Keys ascend."""
+
+    keys: np.ndarray
+    features: np.ndarray
+    texts: np.ndarray
+    times: np.ndarray
+
+
+def cut(text: str) -> list[str]:
+    """jieba's words. Put end to end they are the text again."""
+    words: list[str] = rjieba.cut(text)
+    return words
+
+
+def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = True) -> Counts:
+    """Count each text's features. The same word in two `spaces` is two features."""
+    lowered = [text.lower() for text in texts]
+    # The space keeps a final carriage return from joining the break into one word.
+    joined = f" {_BREAK}".join(lowered) + f" {_BREAK}"
+    codes = _code_points(joined)
+    lengths = np.fromiter(map(len, lowered), np.int64, len(lowered)) + 2
+    tags = (spaces.astype(np.uint64) << np.uint64(62)) | np.arange(len(texts), dtype=np.uint64)
+    tags = np.repeat(tags, lengths)
+    visible = codes > _SPACE
+
+    starts, hashes = _hash_words(codes, cut(joined))
+    found = [(_keys(hashes, WORD) | tags[starts])[visible[starts]]]
+    if characters:
+        pairs = (codes[:-1] << np.uint64(21)) | codes[1:]
+        found.append((_keys(codes, CHARACTER) | tags)[visible])
+        found.append((_keys(pairs, PAIR) | tags[:-1])[visible[:-1] & visible[1:]])
+    return _tally(np.concatenate(found))
+
+
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    """The keys that `count_features` gives these lower-case words in space 0."""
+    _, hashes = _hash_words(_code_points("".join(words)), words)
+    return _keys(hashes, WORD) >> np.uint64(_TEXT_BITS)
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
+
+
+def _hash_words(codes: np.ndarray, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    starts = np.cumsum(lengths) - lengths
+    places = np.arange(len(codes)) - np.repeat(starts, lengths)
+    return starts, np.add.reduceat(codes * _POWERS[places & 63], starts)
+
+
+def _keys(values: np.ndarray, kind: int) -> np.ndarray:
+    mixed = values * _MULTIPLIER
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= _MULTIPLIER
+    mixed >>= np.uint64(64 - HASH_BITS)
+    mixed |= np.uint64(kind << HASH_BITS)
+    mixed <<= np.uint64(_TEXT_BITS)
+    return mixed
+
+
+def _tally(found: np.ndarray) -> Counts:
+    found.sort()
+    firsts = np.flatnonzero(_changes(found))
+    times = np.append(firsts[1:], len(found)) - firsts if len(found) else firsts
+    found = found[firsts]
+    keys = found >> np.uint64(_TEXT_BITS)
+    new = _changes(keys)
+    texts = (found & np.uint64(MAX_TEXTS - 1)).view(np.int64)
+    return Counts(keys[new], np.cumsum(new) - 1, texts, times)
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
+    changes = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes

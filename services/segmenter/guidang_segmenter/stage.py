@@ -1,0 +1,74 @@
+"""The first stage: each document's fields, dictionary matches and feature vector."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from guidang_segmenter.contents import read_content
+from guidang_segmenter.dictionary import Dictionary, needs_keywords
+from guidang_segmenter.keywords import top_words
+from guidang_segmenter.vectors import vectorise
+from guidang_shared.content import Content
+from guidang_shared.documents import Document
+from guidang_shared.errors import BadInput
+from guidang_shared.lots import Entry, Features, SegmentedLot
+from guidang_shared.model import Vocabulary
+from guidang_shared.records import Declared, Doubt, Fields
+from guidang_shared.scheme import Matches, Scheme
+from guidang_shared.snapshot import Snapshot
+
+_NO_CONTENT = Content(Fields())
+
+
+def segment(
+    documents: Sequence[Document], snapshot: Snapshot, encoded: np.ndarray | None = None
+) -> SegmentedLot:
+    """`encoded` holds a pretrained encoder's vector for each document, for a second opinion."""
+    contents, entries, doubts = [], [], []
+    for document in documents:
+        content, found, error = _read(document)
+        declared = None
+        if document.category or document.retention:
+            declared = Declared(document.category, document.retention)
+        contents.append(content)
+        doubts.append(found)
+        entries.append(
+            Entry(content.fields, document.id, document.source, declared, document.metadata, error)
+        )
+    vocabulary = snapshot.model.vocabulary if snapshot.model else None
+    matches = match_terms(contents, snapshot.cached(_dictionary), vocabulary)
+    features = None
+    if vocabulary:
+        features = Features(vectorise(contents, vocabulary, snapshot.method), encoded)
+    return SegmentedLot(entries, doubts, matches, features)
+
+
+def dictionary_of(scheme: Scheme) -> Dictionary | None:
+    return Dictionary(scheme) if scheme.terms or scheme.authors or scheme.number_codes else None
+
+
+def match_terms(
+    contents: Sequence[Content], dictionary: Dictionary | None, vocabulary: Vocabulary | None
+) -> list[Matches]:
+    if dictionary is None:
+        return [Matches([])] * len(contents)
+    lot = []
+    for content in contents:
+        matches = dictionary.match(content.fields)
+        if content.body and needs_keywords(matches):
+            keywords = top_words(content.body, vocabulary)
+            matches = dictionary.with_keywords(matches, keywords, content.body)
+        lot.append(matches)
+    return lot
+
+
+def _dictionary(snapshot: Snapshot) -> Dictionary | None:
+    return dictionary_of(snapshot.scheme)
+
+
+def _read(document: Document) -> tuple[Content, list[Doubt], str | None]:
+    try:
+        content, doubts = read_content(document)
+    except BadInput as error:
+        return _NO_CONTENT, [], str(error)
+    return content, doubts, None if content.has_text() else "The document has no text to read"

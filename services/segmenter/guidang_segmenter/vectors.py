@@ -1,0 +1,98 @@
+"""Documents to TF-IDF vectors: which texts each method reads, and how much each counts."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from guidang_segmenter.features import Counts, count_features
+from guidang_shared.content import Content
+from guidang_shared.model import AUTHOR, NUMBER, TEXT, Method, Vocabulary
+from guidang_shared.sparse import Rows
+
+# Under `blend` each signal is brought to unit length, then counts this much.
+TITLE_WEIGHT = 1.0
+HEADINGS_WEIGHT = 0.7
+BODY_WEIGHT = 1.5
+AUTHOR_WEIGHT = 0.4
+NUMBER_WEIGHT = 0.4
+# The web paper's weight for the title tag.
+_TITLE_TAG_WEIGHT = 5
+
+_Passage = tuple[str, int, float]
+
+
+class Counted(NamedTuple):
+    """The counts of some documents' passages, with each passage's document, space and weight."""
+
+    documents: int
+    counts: Counts
+    owners: np.ndarray
+    spaces: np.ndarray
+    weights: np.ndarray
+
+
+def vectorise(contents: Sequence[Content], vocabulary: Vocabulary, method: Method) -> Rows:
+    return weigh(count(contents, method, vocabulary.reads_bodies), vocabulary, method)
+
+
+def count(contents: Sequence[Content], method: Method, reads_bodies: bool) -> Counted:
+    found = [
+        (owner, *passage)
+        for owner, content in enumerate(contents)
+        for passage in passages(content, method, reads_bodies)
+    ]
+    owners, texts, spaces, weights = zip(*found, strict=True) if found else ((), (), (), ())
+    in_space = np.array(spaces, np.int64)
+    counts = count_features(texts, in_space, characters=method == "blend")
+    return Counted(len(contents), counts, np.array(owners, np.int32), in_space, np.array(weights))
+
+
+def passages(content: Content, method: Method, reads_bodies: bool) -> Iterator[_Passage]:
+    """The texts that a method reads, each with its space and weight."""
+    fields, blend, web = content.fields, method == "blend", method.startswith("web-vsm")
+    if fields.title and not (web and content.weighted):
+        yield fields.title, TEXT, _TITLE_TAG_WEIGHT if web else TITLE_WEIGHT
+    if web and content.weighted:
+        yield from ((text, TEXT, weight) for text, weight in content.weighted)
+    elif content.body and (reads_bodies or not fields.title):
+        yield content.body, TEXT, BODY_WEIGHT if blend else 1
+    if blend and content.headings:
+        yield content.headings, TEXT, HEADINGS_WEIGHT
+    if blend and fields.author:
+        yield fields.author, AUTHOR, AUTHOR_WEIGHT
+    if blend and fields.doc_number:
+        # The year and the serial number say nothing of the subject.
+        yield fields.doc_number.partition("〔")[0].rstrip("0123456789号"), NUMBER, NUMBER_WEIGHT
+
+
+def weigh(counted: Counted, vocabulary: Vocabulary, method: Method) -> Rows:
+    """Unit vectors, less the features that the vocabulary lacks."""
+    rows, strange = tf_idf(counted, vocabulary, method)
+    lengths = np.sqrt(rows.with_values(rows.values**2).sums() + strange).astype(np.float32)
+    return rows.with_values(rows.values / np.repeat(lengths, rows.lengths()))
+
+
+def tf_idf(counted: Counted, vocabulary: Vocabulary, method: Method) -> tuple[Rows, np.ndarray]:
+    """The known features' weights, and each document's sum of squares of the others'."""
+    keys, features, texts, times = counted.counts
+    columns, in_vocabulary = vocabulary.find(keys)
+    idf = np.where(in_vocabulary, vocabulary.idf[columns], vocabulary.unknown_idf)[features]
+    weights = counted.weights
+    if method == "blend":
+        values = idf * (1 + np.log(times, dtype=np.float32))
+        weights = weights / np.sqrt(np.bincount(texts, values * values, len(weights)) + 1e-20)
+    else:
+        values = idf * times
+    values = values * weights[texts]
+
+    known = in_vocabulary[features]
+    unknown = np.flatnonzero(~known)
+    # A new author or code does not make the subject strange.
+    strange = np.bincount(texts[unknown], values[unknown] ** 2, len(weights))
+    strange = np.bincount(counted.owners, strange * (counted.spaces == TEXT), counted.documents)
+    places = np.flatnonzero(known)
+    cells = counted.owners[texts[places]], columns.astype(np.int32)[features[places]]
+    shape = counted.documents, len(vocabulary.keys)
+    return Rows.of(csr_array((values[places].astype(np.float32), cells), shape=shape)), strange

@@ -1,0 +1,120 @@
+"""What training has to tell the archivist: how far to trust it, and what to look at."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from guidang_shared.content import Example
+from guidang_shared.scheme import Scheme, Term
+from guidang_trainer.calibration import examples_needed
+from guidang_trainer.heads import Trained
+from guidang_trainer.task import Task
+
+RULES_ALONE = (
+    "With none of your own examples, records are accepted on the scheme's rules alone, and no "
+    "precision is promised."
+)
+TERMS_PER_CATEGORY = 30
+# A label looks wrong when held-out models are this sure of another, and think this little of it.
+_SURE_OF_ANOTHER = 0.8
+_UNLIKELY = 0.05
+_LEAST_EXAMPLES = 3
+# A term's weight, by the share of its examples that are in the category.
+_WEIGHT_BY_PURITY = ((0.9, 3), (0.75, 2), (0.6, 1))
+
+
+class Suspect(Struct, frozen=True):
+    """An example that looks mislabelled. `place` is its index among those given."""
+
+    place: int
+    id: str | None
+    title: str
+    on: str
+    label: str
+    likelier: str
+    confidence: float
+
+
+def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
+    acceptance, subject, wanted = trained.head.acceptance, on.capitalize(), f"{precision * 100:g}%"
+    by_rules = "written" in trained.head.mix
+    notes = [f"{subject}: the better reading was {trained.reading}."] if trained.reading else []
+    if acceptance.accuracy is not None:
+        notes.append(
+            f"{subject}: {acceptance.accuracy:.1%} right on held-out examples, of which "
+            f"{acceptance.share_accepted:.0%} would be accepted when {wanted} precision is wanted."
+        )
+    if acceptance.confidence is None:
+        notes.append(
+            f"{subject}: too few examples to promise {wanted} precision, so learned answers go to "
+            f"review. That takes at least {examples_needed(precision):,} different examples that "
+            f"are all judged right when held out, and there are {acceptance.held_out:,} to judge "
+            "(repeated and templated ones count once). Add examples, or ask for a lower precision."
+        )
+    elif (acceptance.share_accepted or 0) < 0.5:
+        notes.append(
+            f"{subject}: the examples are too few or too mixed to promise {wanted} precision for "
+            "more than the surest answers. Add examples, or ask for a lower precision."
+        )
+    if by_rules and not acceptance.trust_rules:
+        notes.append(
+            f"{subject}: the scheme's rules fall short of {wanted} on these examples, so a rule "
+            "alone accepts nothing."
+        )
+    elif by_rules and acceptance.confidence is None:
+        notes.append(f"{subject}: answers that the rules back are accepted, with no such promise.")
+    return notes
+
+
+def suspects(
+    trained: Trained, on: str, taught: Sequence[Example], places: Sequence[int]
+) -> list[Suspect]:
+    """The surest first."""
+    held_out, labels = trained.held_out, trained.head.labels
+    if held_out is None:
+        return []
+    own = held_out.probabilities[np.arange(len(held_out.rows)), held_out.answers]
+    best, confidence = held_out.probabilities.argmax(axis=1), held_out.probabilities.max(axis=1)
+    # A label with next to no other examples is always missed, which is no fault of the label.
+    attested = np.bincount(held_out.answers, held_out.votes)[held_out.answers] >= _LEAST_EXAMPLES
+    odd = np.flatnonzero((confidence >= _SURE_OF_ANOTHER) & (own <= _UNLIKELY) & attested)
+    found = []
+    for one in odd[np.argsort(own[odd], kind="stable")]:
+        row = held_out.rows[one]
+        found.append(
+            Suspect(
+                places[row], taught[row].id, taught[row].content.caption(), on,
+                labels[held_out.answers[one]], labels[best[one]], round(float(confidence[one]), 3),
+            )
+        )  # fmt: skip
+    return found
+
+
+def suggest_terms(task: Task, scheme: Scheme) -> list[Term]:
+    """Words that keep to one category in the user's examples, and that the scheme lacks."""
+    words, rows = task.corpus.vocabulary.words, np.flatnonzero(task.own)
+    if np.count_nonzero(task.sizes(rows)) < 2:
+        return []
+    vectors = task.corpus.vectors.take(rows)
+    vectors = vectors.keep(vectors.columns < len(words))
+    present = task.sums_by_label(vectors.with_values(np.ones_like(vectors.values)), rows)
+    present = present[:, : len(words)]
+    # One imagined counter-example keeps a word seen a few times from the top weight.
+    purity = present / (present.sum(axis=0) + 1)
+    shares = task.sizes(rows) / len(rows)
+    known = {entry.text.lower() for entry in (*scheme.terms, *scheme.variants)}
+    known.update(scheme.stop_words)
+    terms: list[Term] = []
+    for label, category in enumerate(task.labels):
+        least = max(_WEIGHT_BY_PURITY[-1][0], (1 + shares[label]) / 2)
+        columns = np.flatnonzero((purity[label] >= least) & (present[label] >= _LEAST_EXAMPLES))
+        merit = present[label, columns] * purity[label, columns] ** 4
+        terms += [
+            Term(
+                word, category, next(w for p, w in _WEIGHT_BY_PURITY if purity[label, column] >= p)
+            )
+            for column in columns[np.argsort(-merit, kind="stable")].tolist()
+            if len(word := words[column]) > 1 and word.isalpha() and word not in known
+        ][:TERMS_PER_CATEGORY]
+    return terms

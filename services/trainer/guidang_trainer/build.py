@@ -1,0 +1,183 @@
+"""A scheme and labelled documents to a snapshot."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import get_args
+
+import numpy as np
+from msgspec.structs import replace
+
+from guidang_classifier.blend import rules_vouch, written_scores
+from guidang_classifier.rules import apply_rules, weigh
+from guidang_segmenter.stage import dictionary_of, match_terms
+from guidang_shared.content import Content, Example
+from guidang_shared.documents import Document
+from guidang_shared.errors import BadInput
+from guidang_shared.model import Method, Model
+from guidang_shared.normalise import normalise_line
+from guidang_shared.records import Fields
+from guidang_shared.scheme import Matches, Scheme, Term
+from guidang_shared.snapshot import Contents, Snapshot
+from guidang_trainer import advice, experts, papers
+from guidang_trainer.corpus import Corpus, has_bodies, read_corpus
+from guidang_trainer.examples import prepare, text_of
+from guidang_trainer.heads import Trained, fit_head
+from guidang_trainer.task import Learner, Task
+
+METHODS: tuple[Method, ...] = get_args(Method)
+DEFAULT_PRECISION = 0.98
+
+_READINGS: dict[Method, dict[str, Learner]] = {
+    "blend": {"": experts.fit_blend},
+    "archive-knn": {"": papers.fit_class_means},
+    "web-vsm": papers.web_readings(improved=True),
+    "web-vsm-plain": papers.web_readings(improved=False),
+}
+# Told the step in hand, and the share of all the work that is done.
+Progress = Callable[[str, float], None]
+
+
+@dataclass(frozen=True)
+class Training:
+    snapshot: Snapshot
+    notes: list[str]
+    suspects: list[advice.Suspect] = field(default_factory=list)
+    suggested_terms: list[Term] = field(default_factory=list)
+
+
+def build_snapshot(
+    scheme: Scheme | None,
+    examples: Sequence[Document | Example],
+    method: str = "blend",
+    precision: float = DEFAULT_PRECISION,
+    progress: Progress | None = None,
+) -> Training:
+    """The same input gives the same snapshot. An earlier snapshot's `examples` may be given."""
+    if method not in METHODS:
+        raise BadInput(f"There is no method {method}; choose from {', '.join(METHODS)}")
+    if not 0.5 <= precision < 1:
+        raise BadInput(f"The precision must be at least 0.5 and under 1, not {precision}")
+    steps = _Steps(progress)
+    steps.begin("Reading the examples", 0)
+    scheme, own, places, notes = prepare(scheme, examples)
+    if not own:
+        notes.append(advice.RULES_ALONE)
+    if not own and not scheme.examples:
+        return Training(Snapshot(Contents(scheme, method, precision, [], None)), notes)
+
+    distinct = _distinct(own)
+    taught = [own[place] for place in distinct] + _scheme_examples(scheme, method)
+    contents = [example.content for example in taught]
+    reads_bodies = has_bodies(contents[: len(distinct)])
+    advance = steps.begin("Cutting words", 0.15)
+    corpus = read_corpus(contents, method, len(scheme.categories), reads_bodies, advance)
+    task = _category_task(corpus, scheme, taught, len(distinct))
+    period_task = _period_task(task, scheme, taught)
+    share = 0.55 if period_task else 0.85
+
+    matches = []
+    if method == "blend" and (dictionary := dictionary_of(scheme)):
+        matches = match_terms(contents, dictionary, corpus.vocabulary)
+        written = {row: weigh(found.terms) for row, found in enumerate(matches)}
+        task.experts["written"] = written_scores(written, len(taught), task.labels)
+    readings = _READINGS[method]
+    category = fit_head(task, readings, precision, steps.begin("Learning categories", share))
+    category = _judge_rules(category, scheme, matches, precision) if matches else category
+    period = None
+    if period_task:
+        period = fit_head(period_task, readings, precision, steps.begin("Learning periods", 0.3))
+
+    model = Model(corpus.vocabulary, category.head, period.head if period else None)
+    snapshot = Snapshot(Contents(scheme, method, precision, own, model))
+    if not own:
+        return Training(snapshot, notes)
+    suspects = []
+    for on, trained in (("category", category), ("retention", period)):
+        if trained:
+            notes += advice.notes_on(trained, on, precision)
+            suspects += advice.suspects(trained, on, taught, [places[row] for row in distinct])
+    return Training(snapshot, notes, suspects, advice.suggest_terms(task, scheme))
+
+
+@functools.cache
+def starter_snapshot() -> Snapshot:
+    """The built-in scheme under the archive paper's method."""
+    from guidang_shared.scheme_files import starter_scheme
+
+    return build_snapshot(starter_scheme(), (), "archive-knn").snapshot
+
+
+class _Steps:
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress = progress or (lambda step, done: None)
+        self._done = 0.0
+
+    def begin(self, step: str, share: float) -> Callable[[float], None]:
+        """Start a step that is `share` of the work. It reports parts of itself to the result."""
+
+        def advance(part: float) -> None:
+            self._done = min(1.0, self._done + share * part)
+            self._progress(step, self._done)
+
+        advance(0)
+        return advance
+
+
+def _distinct(examples: list[Example]) -> list[int]:
+    firsts: dict[object, int] = {}
+    for place, example in enumerate(examples):
+        firsts.setdefault((text_of(example.content), example.category, example.period), place)
+    return list(firsts.values())
+
+
+def _scheme_examples(scheme: Scheme, method: Method) -> list[Example]:
+    """The scheme's titles and then, under `blend`, each category's own name."""
+    titles = [(one.title, one.category, one.period) for one in scheme.examples]
+    if method == "blend":
+        titles += [(f"{one.name} {one.description}", one.name, None) for one in scheme.categories]
+    return [Example(Content(Fields(normalise_line(title))), *labels) for title, *labels in titles]
+
+
+def _category_task(corpus: Corpus, scheme: Scheme, taught: list[Example], own: int) -> Task:
+    labels, rows = scheme.category_names, np.arange(len(taught))
+    places = {name: place for place, name in enumerate(labels)}
+    answers = np.array([places[example.category] for example in taught])
+    titles = [example.content.caption() for example in taught[: own + len(scheme.examples)]]
+    titles += [""] * (len(taught) - len(titles))
+    return Task(corpus, labels, answers, np.zeros_like(rows), 1, titles, rows < own)
+
+
+def _period_task(categories: Task, scheme: Scheme, taught: list[Example]) -> Task | None:
+    used = {example.period for example in taught}
+    # The longest comes first, so that it wins a tie.
+    periods = sorted(scheme.periods, key=lambda period: -period.rank)
+    if not (labels := [period.code for period in periods if period.code in used]):
+        return None
+    answers = np.array([labels.index(one.period) if one.period else -1 for one in taught])
+    return Task(
+        categories.corpus, labels, answers, categories.answers, len(categories.labels),
+        categories.titles, categories.own,
+    )  # fmt: skip
+
+
+def _judge_rules(
+    trained: Trained, scheme: Scheme, matches: list[Matches], precision: float
+) -> Trained:
+    """Stop the rules from vouching for answers if, on the examples, that would miss the target."""
+    head, held_out = trained.head, trained.held_out
+    if held_out is None:
+        return trained
+    found = [matches[row] for row in held_out.rows.tolist()]
+    learned = held_out.probabilities.argmax(axis=1).tolist()
+    accepted, right = held_out.accepted(head.acceptance), held_out.right()
+    for place, ruling in enumerate(apply_rules(scheme, found)):
+        label = head.labels[learned[place]]
+        if not accepted[place] and rules_vouch(ruling, weigh(found[place].terms), label):
+            accepted[place] = True
+            right[place] = ruling.answer.name == head.labels[held_out.answers[place]]
+    if right[accepted].sum() >= precision * accepted.sum():
+        acceptance = replace(head.acceptance, share_accepted=round(float(accepted.mean()), 4))
+    else:
+        acceptance = replace(head.acceptance, trust_rules=False)
+    return trained._replace(head=replace(head, acceptance=acceptance))

@@ -1,0 +1,71 @@
+"""From held-out scores: the experts' mix, and the confidence that gives the wanted precision."""
+
+import math
+
+import numpy as np
+
+from guidang_shared.scoring import softmax
+
+# How sure we are that the precision among accepted records is at least the wanted one.
+ASSURANCE = 0.85
+# The share of held-out examples that each of the two novelty checks may send to review.
+_STRANGE_SHARE = 0.015
+# How many examples it takes to move a coefficient far from its usual value.
+_PULL = 4.0
+_MIX_CELLS = 1_000_000
+
+
+def fit_mix(
+    experts: dict[str, np.ndarray], usual: dict[str, float], answers: np.ndarray, votes: np.ndarray
+) -> dict[str, float]:
+    """The coefficients under which the held-out answers are likeliest, none below zero."""
+    from scipy.optimize import minimize
+
+    step = math.ceil(next(iter(experts.values())).size / _MIX_CELLS) or 1
+    scores = np.stack([experts[name][::step] * usual[name] for name in usual], axis=-1)
+    answers, votes = answers[::step], votes[::step]
+    rows = np.arange(len(answers))
+
+    def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
+        probabilities = softmax(scores @ factors)
+        surprise = -votes @ np.log(probabilities[rows, answers] + 1e-300)
+        probabilities[rows, answers] -= 1
+        slope = np.einsum("r,rl,rle->e", votes, probabilities, scores)
+        # The sharpness of the whole is nearly free; the proportions are held to the usual ones.
+        drift = factors - 0.9 * factors.mean() - 0.1
+        pull = _PULL * (drift - 0.9 * drift.mean())
+        return surprise + _PULL * (drift @ drift) / 2, slope + pull
+
+    bounds = [(0.02, 50)] * len(usual)
+    best = minimize(loss, np.ones(len(usual)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return {name: round(float(usual[name] * f), 4) for name, f in zip(usual, best, strict=True)}
+
+
+def least_confidence(
+    confidences: np.ndarray, right: np.ndarray, votes: np.ndarray, precision: float
+) -> float | None:
+    """The lowest confidence above which the Clopper-Pearson bound on precision meets the target.
+
+    Twins share one vote, so that a thousand copies of a title prove no more than one.
+    """
+    from scipy.special import betaincinv
+
+    order = np.argsort(-confidences, kind="stable")
+    confidences, right, votes = confidences[order], right[order], votes[order]
+    successes, failures = np.cumsum(votes * right), np.cumsum(votes * ~right)
+    bound = betaincinv(successes + 1e-9, failures + 1, 1 - ASSURANCE)
+    by_rows = np.cumsum(right) / np.arange(1, len(right) + 1)
+    last_of_its_value = np.diff(confidences, append=-1) < 0
+    safe = np.flatnonzero((bound >= precision) & (by_rows >= precision) & last_of_its_value)
+    # However well the rest went, an answer that is likelier wrong than right needs a look.
+    return max(float(confidences[safe[-1]]), 0.6) if len(safe) else None
+
+
+def examples_needed(precision: float) -> int:
+    """How many different examples must be held out and all right to show this precision."""
+    return math.ceil(math.log(1 - ASSURANCE) / math.log(precision))
+
+
+def least_usual(values: np.ndarray) -> float:
+    """The value under which a document is stranger than nearly all held-out examples."""
+    return min(float(np.quantile(values, _STRANGE_SHARE, method="lower")), 0.9)

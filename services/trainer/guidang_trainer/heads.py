@@ -1,0 +1,193 @@
+"""Fit a head: score held-out examples, mix and calibrate on those scores, then fit on all."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from guidang_shared.model import Acceptance, Head
+from guidang_shared.scoring import Neighbourhood, rescale, softmax
+from guidang_shared.sparse import Rows
+from guidang_trainer import calibration
+from guidang_trainer.task import Fit, Learner, Task
+
+_BLOCK_FEATURES = 500_000
+# Past this many features in all, the quick search keeps only each example's heaviest.
+_INDEX_FEATURES = 6_000_000
+_LEAST_KEPT = 100
+
+
+class HeldOut(NamedTuple):
+    """The user's examples as judged by models that had seen neither them nor their twins."""
+
+    rows: np.ndarray
+    answers: np.ndarray
+    votes: np.ndarray
+    mix: dict[str, float]
+    probabilities: np.ndarray
+    familiarity: np.ndarray
+    similarity: np.ndarray
+
+    def right(self) -> np.ndarray:
+        right: np.ndarray = self.probabilities.argmax(axis=1) == self.answers
+        return right
+
+    def accepted(self, acceptance: Acceptance) -> np.ndarray:
+        familiar = acceptance.is_familiar(self.familiarity, self.similarity)
+        accepted: np.ndarray = familiar & acceptance.is_confident(self.probabilities.max(axis=1))
+        return accepted
+
+
+class Trained(NamedTuple):
+    head: Head
+    # None when there are too few of the user's own examples to hold any out.
+    held_out: HeldOut | None
+    reading: str
+
+
+def fit_head(
+    task: Task, readings: dict[str, Learner], precision: float, advance: Callable[[float], None]
+) -> Trained:
+    """Of a method's readings, keep the one that is right most often on held-out examples."""
+    trials = _try_readings(task, readings, advance)
+    reading = max(trials, key=lambda name: trials[name].right().sum(), default=next(iter(readings)))
+    held_out = trials.get(reading)
+    rows = np.flatnonzero(task.answers >= 0)
+    fit = readings[reading](task, rows)
+    advance(0.2 if trials else 1.0)
+    if held_out is None:
+        return Trained(_head(task, rows, fit, fit.usual_mix, Acceptance()), None, reading)
+    head = _head(task, rows, fit, held_out.mix, _acceptance(held_out, precision))
+    return Trained(head, held_out, reading)
+
+
+def _try_readings(
+    task: Task, readings: dict[str, Learner], advance: Callable[[float], None]
+) -> dict[str, HeldOut]:
+    own = np.flatnonzero(task.own & (task.answers >= 0))
+    if len(own) < 2:
+        return {}
+    from guidang_trainer.folds import assign_folds, fold_count, twin_groups
+
+    groups = twin_groups(task, own)
+    if not groups.any():
+        return {}
+    folds = np.full(len(task.answers), -1)
+    folds[own] = assign_folds(groups, task.answers[own], fold_count(task.corpus.vectors))
+    votes = np.zeros(len(task.answers))
+    votes[own] = 1 / np.bincount(groups)[groups]
+    share = 0.8 / len(readings) / (folds.max() + 1)
+    return {
+        name: _hold_out(task, learner, folds, votes, lambda: advance(share))
+        for name, learner in readings.items()
+    }
+
+
+def _hold_out(
+    task: Task, learner: Learner, folds: np.ndarray, votes: np.ndarray, advance: Callable[[], None]
+) -> HeldOut:
+    vectors = task.corpus.vectors
+    parts: list[dict[str, np.ndarray]] = []
+    for fold in range(folds.max() + 1):
+        taught, held = np.flatnonzero((task.answers >= 0) & (folds != fold)), folds == fold
+        fit = learner(task, taught)
+        examples, shown = _index(task, taught, fit)
+        neighbourhood = Neighbourhood(
+            examples, task.answers[shown], task.contexts[shown], fit.neighbours
+        )
+        # The held-out rows must lose the features that only they brought to the vocabulary.
+        having = np.bincount(vectors.take(taught).columns, minlength=vectors.width)
+        queries = vectors.take(np.flatnonzero(held))
+        queries = queries.keep(having[queries.columns] >= task.corpus.least_examples)
+        for block in queries.blocks(_BLOCK_FEATURES):
+            rows = np.flatnonzero(held)[block]
+            part = _score(task, fit, neighbourhood, queries.take(block), rows)
+            parts.append({**part, "taught": task.sizes(shown)[task.answers[rows]] > 0})
+        advance()
+    found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    rows, usual = found["rows"], fit.usual_mix
+    answers, votes = task.answers[rows], votes[rows]
+    # A label that its fold never saw is an error to count, and says nothing about the mix.
+    experts = {name: found[name] for name in usual}
+    mix = calibration.fit_mix(experts, usual, answers, votes * found["taught"])
+    probabilities = softmax(np.sum([mix[name] * found[name] for name in mix], axis=0))
+    return HeldOut(
+        rows, answers, votes, mix, probabilities, found["familiarity"], found["similarity"]
+    )
+
+
+def _score(
+    task: Task, fit: Fit, neighbourhood: Neighbourhood, vectors: Rows, rows: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each expert's scores apart, which a finished head no longer gives."""
+    contexts = task.contexts[rows]
+    scaled, familiarity = rescale(vectors, fit.scale, fit.unknown_scale)
+    neighbours, nearest = neighbourhood.score(scaled, contexts, len(task.labels))
+    found = {name: scores[rows] for name, scores in task.experts.items()}
+    for name, expert in fit.linear.items():
+        found[name] = expert.bias[contexts]
+        if expert.weights is not None:
+            found[name] = found[name] + scaled.matrix() @ expert.weights
+    return found | {
+        "rows": rows,
+        "neighbours": neighbours.astype(np.float64),
+        "familiarity": familiarity,
+        "similarity": nearest.similarities[:, 0],
+    }
+
+
+def _acceptance(held_out: HeldOut, precision: float) -> Acceptance:
+    right = held_out.right()
+    acceptance = Acceptance(
+        familiarity=calibration.least_usual(held_out.familiarity),
+        similarity=calibration.least_usual(held_out.similarity),
+        held_out=round(held_out.votes.sum()),
+        accuracy=round(float(right.mean()), 4),
+    )
+    familiar = acceptance.is_familiar(held_out.familiarity, held_out.similarity)
+    confidences = held_out.probabilities.max(axis=1)
+    least = calibration.least_confidence(
+        confidences[familiar], right[familiar], held_out.votes[familiar], precision
+    )
+    acceptance = replace(acceptance, confidence=least)
+    return replace(acceptance, share_accepted=round(float(held_out.accepted(acceptance).mean()), 4))
+
+
+def _index(task: Task, rows: np.ndarray, fit: Fit) -> tuple[Rows, np.ndarray]:
+    """The vectors that neighbours are sought among, and their rows."""
+    shown = np.flatnonzero([bool(task.titles[row]) for row in rows.tolist()])
+    examples = fit.examples.take(shown)
+    kept = max(_LEAST_KEPT, _INDEX_FEATURES // max(len(shown), 1))
+    if fit.neighbours == "nearest" and len(examples.values) > _INDEX_FEATURES:
+        examples = Rows.of(examples.largest(kept).matrix().sorted_indices())
+    return examples, rows[shown]
+
+
+def _head(
+    task: Task, rows: np.ndarray, fit: Fit, mix: dict[str, float], acceptance: Acceptance
+) -> Head:
+    bias = np.zeros((task.context_count, len(task.labels)), np.float32)
+    weights = None
+    for name, expert in fit.linear.items():
+        bias += mix[name] * expert.bias
+        if expert.weights is not None:
+            weights = mix[name] * expert.weights + (0 if weights is None else weights)
+    if weights is not None:
+        # Only differences between labels matter, and centred weights read well as evidence.
+        weights = np.ascontiguousarray(weights - weights.mean(axis=1, keepdims=True), np.float16)
+    examples, shown = _index(task, rows, fit)
+    return Head(
+        labels=task.labels,
+        scale=fit.scale,
+        unknown_scale=fit.unknown_scale,
+        examples=examples,
+        answers=task.answers[shown].astype(np.int32),
+        contexts=task.contexts[shown].astype(np.int32),
+        titles=[task.titles[row] for row in shown.tolist()],
+        neighbours=fit.neighbours,
+        weights=weights,
+        bias=bias,
+        mix={name: share for name, share in mix.items() if name not in fit.linear},
+        acceptance=acceptance,
+    )

@@ -1,0 +1,43 @@
+"""The part of a document that the methods read, and labelled examples made of it."""
+
+from msgspec import Struct
+
+from guidang_shared.documents import Document
+from guidang_shared.records import Fields
+
+BODY_CHARS = 2_000
+_CAPTION_CHARS = 60
+
+
+class Content(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Normalised, with each long text cut to `BODY_CHARS`."""
+
+    fields: Fields
+    body: str = ""
+    # Of a web page: its headings and meta keywords, and its texts with their tags' weights.
+    headings: str = ""
+    weighted: tuple[tuple[str, int], ...] = ()
+
+    def has_text(self) -> bool:
+        return bool(self.fields.title or self.body or self.fields.doc_number)
+
+    def caption(self) -> str:
+        """What names the document to a person."""
+        opening = " ".join(self.body[:_CAPTION_CHARS].split())
+        return self.fields.title or opening or self.fields.doc_number or ""
+
+
+class Example(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A classified record, as a snapshot keeps it. `period` is a code of the scheme."""
+
+    content: Content
+    category: str
+    period: str | None = None
+    id: str | None = None
+
+    def document(self) -> Document:
+        fields = self.content.fields
+        return Document(
+            self.id, fields.title, fields.doc_number, fields.author, fields.date,
+            text=self.content.body or None, category=self.category, retention=self.period,
+        )  # fmt: skip

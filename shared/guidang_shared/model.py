@@ -1,0 +1,137 @@
+"""What training puts in a snapshot, and the checks that make it safe to compute with."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from guidang_shared.sparse import Rows
+
+Method = Literal["blend", "archive-knn", "web-vsm", "web-vsm-plain"]
+NeighbourRule = Literal["class-mean", "vote", "nearest"]
+
+# A feature's key is its space (2 bits), its kind (2 bits) and its hash.
+HASH_BITS = 40
+WORD, CHARACTER, PAIR, TOPIC = range(4)
+TEXT, AUTHOR, NUMBER = range(3)
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Vocabulary(Struct, frozen=True, eq=False):
+    """The features that the model knows. A feature's column is its place in `keys`."""
+
+    keys: np.ndarray
+    idf: np.ndarray
+    unknown_idf: Annotated[float, Meta(ge=0, le=100)]
+    # The words of the text take the first columns; this spells them.
+    words: list[str]
+    # What was learned from titles alone is applied to a body only where there is no title.
+    reads_bodies: bool
+
+    def __post_init__(self) -> None:
+        _require_array(self.keys, "keys", "u8", (self.keys.size,))
+        _require_array(self.idf, "idf", "f4", self.keys.shape)
+        _require(bool(np.all(self.keys[1:] > self.keys[:-1])), "`keys` are not in order")
+        words = np.searchsorted(self.keys, np.uint64(CHARACTER << HASH_BITS))
+        _require(len(self.words) == words and self.keys.size > 0, "`words` do not match `keys`")
+
+    def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each key's column, and whether it has one. Fastest when the keys ascend."""
+        columns = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return columns, self.keys[columns] == keys
+
+
+class Acceptance(Struct, frozen=True):
+    """What an answer must reach to need no review, as measured on held-out examples."""
+
+    # None when the examples could not show the wanted precision at any confidence.
+    confidence: _Share | None = None
+    familiarity: _Share = 0.0
+    similarity: _Share = 0.0
+    # Whether an answer on which the dictionaries and the model agree needs no other support.
+    trust_rules: bool = True
+    held_out: int = 0
+    accuracy: _Share | None = None
+    share_accepted: _Share | None = None
+
+    def is_confident(self, confidences: np.ndarray) -> np.ndarray:
+        return confidences >= (math.inf if self.confidence is None else self.confidence)
+
+    def is_familiar(self, familiarity: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+        return (familiarity >= self.familiarity) & (similarity >= max(self.similarity, 1e-6))
+
+
+class Head(Struct, frozen=True, eq=False):
+    """Everything that chooses among one set of labels: the categories, or the periods."""
+
+    labels: list[str]
+    # How much each feature counts for this choice.
+    scale: np.ndarray
+    unknown_scale: Annotated[float, Meta(ge=0, le=100)]
+    # The examples' scaled unit vectors, with each one's label, context and title.
+    examples: Rows
+    answers: np.ndarray
+    contexts: np.ndarray
+    titles: list[str]
+    neighbours: NeighbourRule
+    # The linear experts, mixed into one matrix of features by labels.
+    weights: np.ndarray | None
+    # One row for each context. A period's context is its category; categories have only one.
+    bias: np.ndarray
+    # The coefficient of each expert that is not in `weights`.
+    mix: dict[str, Annotated[float, Meta(ge=0, le=1e6)]]
+    acceptance: Acceptance
+
+    def __post_init__(self) -> None:
+        width, labels, count = self.scale.size, len(self.labels), len(self.titles)
+        _require(0 < labels == len(set(self.labels)), "`labels` are missing or repeated")
+        _require(count > 0, "there are no `titles`")
+        _require_array(self.scale, "scale", "f4", (width,))
+        _require_array(self.bias, "bias", "f4", (self.bias.size // labels or 1, labels))
+        _require_array(self.answers, "answers", "i4", (count,), below=labels)
+        _require_array(self.contexts, "contexts", "i4", (count,), below=len(self.bias))
+        _require_rows(self.examples, count, width)
+        if self.weights is not None:
+            _require_array(self.weights, "weights", "f2", (width, labels))
+
+
+class Model(Struct, frozen=True, eq=False):
+    vocabulary: Vocabulary
+    category: Head
+    period: Head | None
+
+    def __post_init__(self) -> None:
+        width = len(self.vocabulary.keys)
+        for head, contexts in ((self.category, 1), (self.period, len(self.category.labels))):
+            if head:
+                _require(len(head.scale) == width, "a head does not match the vocabulary")
+                _require(len(head.bias) == contexts, "`bias` does not match the categories")
+
+
+def _require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def _require_array(
+    array: np.ndarray, name: str, dtype: str, shape: tuple[int, ...], below: float = math.inf
+) -> None:
+    _require(array.dtype == dtype and array.shape == shape, f"`{name}` has a wrong type or size")
+    if array.dtype.kind == "f":
+        _require(bool(np.isfinite(array).all()), f"`{name}` holds a value that is not a number")
+    elif array.size:
+        _require(array.min() >= 0 and array.max() < below, f"`{name}` is out of range")
+
+
+def _require_rows(rows: Rows, height: int, width: int) -> None:
+    """SciPy reads past the end of its arrays if they are inconsistent."""
+    size = rows.values.size
+    _require(rows.width == width, "`examples` do not match the vocabulary")
+    _require_array(rows.starts, "starts", "i4", (height + 1,))
+    _require_array(rows.columns, "columns", "i4", (size,), below=width)
+    _require_array(rows.values, "values", "f4", (size,))
+    ordered = rows.starts[0] == 0 and rows.starts[-1] == size and np.all(np.diff(rows.starts) >= 0)
+    _require(bool(ordered), "`starts` are not in order")
+    _require(bool(np.all((rows.values > 0) & (rows.values < 1.01))), "`values` are out of range")

@@ -1,0 +1,90 @@
+"""Finding the examples most like a document. All vectors have unit length or less."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from guidang_shared.sparse import Rows
+
+# The most cosines held at once, whatever the number of examples.
+_CELLS = 4_000_000
+# The quick search follows each document's heaviest features to their heaviest examples.
+_LEADS = 12
+_EXAMPLES_PER_LEAD = 24
+
+
+class Nearest(NamedTuple):
+    """For each query, examples from the most similar down. Similarity 0 marks an empty place."""
+
+    examples: np.ndarray
+    similarities: np.ndarray
+
+
+class Index:
+    def __init__(self, examples: Rows) -> None:
+        self._examples = examples
+
+    @cached_property
+    def _matrix(self) -> csr_array:
+        return self._examples.matrix()
+
+    @cached_property
+    def _postings(self) -> csr_array:
+        return self._matrix.T.tocsr()
+
+    @cached_property
+    def _short_postings(self) -> csr_array:
+        return Rows.of(self._matrix.T.tocsr()).largest(_EXAMPLES_PER_LEAD).matrix()
+
+    def cosines(self, queries: Rows) -> Iterator[tuple[slice, np.ndarray]]:
+        """Every query against every example, a block of queries at a time."""
+        step = max(1, _CELLS // max(1, len(self._examples)))
+        matrix = queries.matrix()
+        for start in range(0, len(queries), step):
+            block = slice(start, start + step)
+            rows = matrix[block] if len(queries) > step else matrix
+            yield block, (rows @ self._postings).toarray()
+
+    def quick_nearest(self, queries: Rows, count: int) -> Nearest:
+        """Costs the same for any number of examples. It may miss one; similarities are exact."""
+        # A long text spreads its weight thinly, so it needs more leads.
+        leads = queries.largest(np.maximum(_LEADS, queries.lengths() // 12))
+        candidates = Rows.of(leads.matrix() @ self._short_postings).largest(count)
+        owners = candidates.owners()
+        examples = np.zeros((len(queries), count), np.intp)
+        similarities = np.zeros((len(queries), count), np.float32)
+        places = owners, np.arange(len(owners)) - candidates.starts[owners]
+        examples[places] = candidates.columns
+        similarities[places] = queries.take(owners).dots(self._examples.take(candidates.columns))
+        return _in_order(examples, similarities)
+
+
+def nearest_of(cosines: np.ndarray, count: int) -> Nearest:
+    if cosines.shape[1] <= count:
+        cosines = np.pad(cosines, ((0, 0), (0, count + 1 - cosines.shape[1])))
+    examples = np.argpartition(-cosines, count, axis=1)[:, :count]
+    similarities = np.take_along_axis(cosines, examples, axis=1)
+    return _in_order(np.where(similarities > 0, examples, 0), similarities)
+
+
+def class_means(cosines: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
+    """For each class, the mean cosine of its K nearest examples (Huang et al., equation 3)."""
+    means = np.zeros((len(cosines), len(members)), np.float32)
+    for column, examples in enumerate(members):
+        if len(examples):
+            k = class_k(len(examples))
+            means[:, column] = np.sort(cosines[:, examples], axis=1)[:, -k:].cumsum(1)[:, -1] / k
+    return means
+
+
+def class_k(examples: int) -> int:
+    """A tenth of the class's examples, rounded half up."""
+    return max(1, (examples + 5) // 10)
+
+
+def _in_order(examples: np.ndarray, similarities: np.ndarray) -> Nearest:
+    order = np.arange(len(examples))[:, None], np.argsort(-similarities, axis=1, kind="stable")
+    return Nearest(examples[order], similarities[order])

@@ -1,0 +1,118 @@
+"""From vectors to a probability for each label. Training and serving both score through here."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from guidang_shared.model import Head, NeighbourRule
+from guidang_shared.neighbours import Index, Nearest, class_means, nearest_of
+from guidang_shared.sparse import Rows
+
+VOTERS = 15
+NEAREST = 4
+
+
+class Scores(NamedTuple):
+    """Arrays with one row for each document."""
+
+    probabilities: np.ndarray
+    # What the neighbours alone say of each label.
+    neighbours: np.ndarray
+    nearest: Nearest
+    familiarity: np.ndarray
+    scaled: Rows
+
+
+def rescale(vectors: Rows, scale: np.ndarray, unknown_scale: float) -> tuple[Rows, np.ndarray]:
+    """Weigh the features for one head, and give the share of each document that it knows.
+
+    What the vocabulary lacks keeps its part of the length, so strange text gives small scores.
+    """
+    values = vectors.values * scale[vectors.columns]
+    known = vectors.with_values(vectors.values * vectors.values).sums()
+    squares = vectors.with_values(values * values).sums()
+    lengths = np.sqrt(squares + np.maximum(1 - known, 0) * unknown_scale**2 + 1e-20)
+    scaled = vectors.with_values(values / np.repeat(lengths, vectors.lengths()))
+    return (scaled if values.all() else scaled.keep(values > 0)), np.minimum(known, 1)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers: np.ndarray = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+class Neighbourhood:
+    """Labelled examples, and the rule by which they speak for a document."""
+
+    def __init__(
+        self, examples: Rows, answers: np.ndarray, contexts: np.ndarray, rule: NeighbourRule
+    ) -> None:
+        self._index = Index(examples)
+        self._answers = answers
+        self._contexts = contexts
+        self._rule = rule
+
+    def score(self, queries: Rows, contexts: np.ndarray, labels: int) -> tuple[np.ndarray, Nearest]:
+        """The papers' rules hear only the examples of the document's own context."""
+        if self._rule == "nearest":
+            nearest = self._index.quick_nearest(queries, NEAREST)
+            return self._votes(nearest, nearest.similarities**2, labels), nearest
+        scores = np.zeros((len(queries), labels), np.float32)
+        count = VOTERS if self._rule == "vote" else NEAREST
+        nearest = Nearest(
+            np.zeros((len(queries), count), np.intp), np.zeros((len(queries), count), np.float32)
+        )
+        for block, cosines in self._index.cosines(queries):
+            for context in np.unique(contexts[block]):
+                rows = np.flatnonzero(contexts[block] == context)
+                heard = cosines[rows] * (self._contexts == context)
+                rows += block.start
+                nearest.examples[rows], nearest.similarities[rows] = nearest_of(heard, count)
+                if self._rule == "class-mean":
+                    scores[rows] = class_means(heard, self._members(context, labels))
+        if self._rule == "vote":
+            # One vote each; the small share of similarity only breaks ties.
+            votes = (nearest.similarities > 0) + nearest.similarities / (2 * VOTERS)
+            scores = self._votes(nearest, votes / VOTERS, labels)
+        return scores, nearest
+
+    def _members(self, context: int, labels: int) -> list[np.ndarray]:
+        inside = self._contexts == context
+        return [np.flatnonzero(inside & (self._answers == label)) for label in range(labels)]
+
+    def _votes(self, nearest: Nearest, votes: np.ndarray, labels: int) -> np.ndarray:
+        cells = self._answers[nearest.examples] + labels * np.arange(len(votes))[:, None]
+        return np.bincount(cells.ravel(), votes.ravel(), len(votes) * labels).reshape(-1, labels)
+
+
+class Scorer:
+    def __init__(self, head: Head) -> None:
+        self.head = head
+        self._neighbourhood = Neighbourhood(
+            head.examples, head.answers, head.contexts, head.neighbours
+        )
+
+    @cached_property
+    def has_examples(self) -> np.ndarray:
+        """For each context, whether any example is in it."""
+        return np.bincount(self.head.contexts, minlength=len(self.head.bias)) > 0
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return None if self.head.weights is None else self.head.weights.astype(np.float32)
+
+    def score(
+        self, vectors: Rows, contexts: np.ndarray, experts: Mapping[str, np.ndarray]
+    ) -> Scores:
+        """`experts` holds the scores, by label, of the experts that read more than the vectors."""
+        head = self.head
+        scaled, familiarity = rescale(vectors, head.scale, head.unknown_scale)
+        neighbours, nearest = self._neighbourhood.score(scaled, contexts, len(head.labels))
+        logits = head.bias[contexts].astype(np.float64)
+        if self.weights is not None:
+            logits += scaled.matrix() @ self.weights
+        for name, scores in {"neighbours": neighbours, **experts}.items():
+            logits += head.mix.get(name, 0.0) * scores
+        return Scores(softmax(logits), neighbours, nearest, familiarity, scaled)

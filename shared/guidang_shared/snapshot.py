@@ -1,0 +1,156 @@
+"""A scheme and everything trained from examples, in one immutable file named by its hash."""
+
+import hashlib
+import struct
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from guidang_shared.content import Example
+from guidang_shared.errors import BadInput, TooLarge
+from guidang_shared.model import Head, Method, Model
+from guidang_shared.packing import pack, unpack
+from guidang_shared.scheme import Scheme
+from guidang_shared.scheme_check import check_scheme
+
+T = TypeVar("T")
+
+FORMAT = 1
+# Names the way texts become features. A snapshot's keys mean nothing under another.
+SEGMENTER_VERSION = 1
+# The most that Redis holds under one key.
+MAX_SNAPSHOT_BYTES = 512 * 1024 * 1024
+
+_MAGIC = b"GUIDANG\x00"
+# The magic, the two versions, and the SHA-256 of all that follows.
+_HEADER = struct.Struct("<8sII32s")
+_VERSION_DIGITS = 16
+
+
+class Contents(Struct, frozen=True, eq=False):
+    """What a snapshot holds. A field added in a later release needs a default."""
+
+    scheme: Scheme
+    method: Method
+    precision: Annotated[float, Meta(gt=0, lt=1)]
+    # The user's own; the scheme lists its examples itself.
+    examples: list[Example]
+    model: Model | None
+
+
+class Snapshot:
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.scheme = contents.scheme
+        self.method = contents.method
+        self.precision = contents.precision
+        self.examples = contents.examples
+        self.model = contents.model
+        self.encoder = None
+        self._caches: dict[Callable[[Snapshot], Any], Any] = {}
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Snapshot":
+        """Raises BadInput unless the snapshot is whole, consistent and of a known format."""
+        _check_size(len(data))
+        if len(data) < _HEADER.size or not data.startswith(_MAGIC):
+            raise BadInput("This is not a guidang snapshot; `guidang train` makes one")
+        _, file_format, segmenter, digest = _HEADER.unpack_from(data)
+        if (file_format, segmenter) != (FORMAT, SEGMENTER_VERSION):
+            raise BadInput(
+                f"The snapshot has format {file_format} and segmenter version {segmenter}, and "
+                f"this release reads {FORMAT} and {SEGMENTER_VERSION}: upgrade guidang"
+            )
+        packed = memoryview(data)[_HEADER.size :]
+        if hashlib.sha256(packed).digest() != digest:
+            raise BadInput("The snapshot is corrupt or cut short: its checksum does not match")
+        try:
+            contents = unpack(packed, Contents)
+            _check_labels(contents)
+        except BadInput as error:
+            raise BadInput(f"The snapshot is inconsistent: {error}") from None
+        snapshot = cls(contents)
+        snapshot._file = data
+        return snapshot
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Snapshot":
+        try:
+            _check_size(Path(path).stat().st_size)
+            return cls.from_bytes(Path(path).read_bytes())
+        except BadInput as error:
+            raise type(error)(f"{path}: {error}") from None
+
+    def to_bytes(self) -> bytes:
+        return self._file
+
+    @cached_property
+    def _file(self) -> bytes:
+        packed = pack(self.contents)
+        _check_size(_HEADER.size + len(packed))
+        digest = hashlib.sha256(packed).digest()
+        return _HEADER.pack(_MAGIC, FORMAT, SEGMENTER_VERSION, digest) + packed
+
+    @cached_property
+    def version(self) -> str:
+        digest: bytes = _HEADER.unpack_from(self._file)[-1]
+        return digest.hex()[:_VERSION_DIGITS]
+
+    @property
+    def learns_periods(self) -> bool:
+        return bool(self.model and self.model.period)
+
+    def cached(self, make: Callable[["Snapshot"], T]) -> T:
+        """`make(self)`, worked out once. Pass a module's function, since it is the key."""
+        if make not in self._caches:
+            self._caches[make] = make(self)
+        made: T = self._caches[make]
+        return made
+
+    def summary(self) -> dict[str, Any]:
+        """Counts and settings only, and no example's text."""
+        scheme, model = self.scheme, self.model
+        per_category = Counter(example.category for example in self.examples)
+        return {
+            "version": self.version,
+            "format": FORMAT,
+            "method": self.method,
+            "precision": self.precision,
+            "scheme": scheme.name,
+            "categories": scheme.category_names,
+            "periods": [period.code for period in scheme.periods],
+            "terms": len(scheme.terms) + len(scheme.variants),
+            "clauses": len(scheme.clauses),
+            "examples": len(self.examples) + len(scheme.examples),
+            "own_examples": {name: per_category[name] for name in scheme.category_names},
+            "category_acceptance": _acceptance(model.category if model else None),
+            "retention_acceptance": _acceptance(model.period if model else None),
+        }
+
+
+def _acceptance(head: Head | None) -> dict[str, Any] | None:
+    return msgspec.structs.asdict(head.acceptance) if head else None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_SNAPSHOT_BYTES:
+        raise TooLarge(f"The snapshot is larger than {MAX_SNAPSHOT_BYTES >> 20} MiB")
+
+
+def _check_labels(contents: Contents) -> None:
+    check_scheme(contents.scheme)
+    categories = contents.scheme.category_names
+    periods = {example.period for example in contents.examples}
+    if model := contents.model:
+        if model.category.labels != categories:
+            raise BadInput("its model and its scheme have different categories")
+        periods.update(model.period.labels if model.period else ())
+    if {example.category for example in contents.examples} - set(categories):
+        raise BadInput("an example has a category that the scheme lacks")
+    if periods - {None, *(period.code for period in contents.scheme.periods)}:
+        raise BadInput("it uses a period that the scheme lacks")
