@@ -1,0 +1,34 @@
+"""The retention worker completes a lot's records and commits them."""
+
+import functools
+import logging
+
+from guidang_retention.stage import appraise
+from guidang_shared import lots, second_opinion
+from guidang_shared.queue import counters, flight
+from guidang_shared.queue.worker import Service, Worker
+from guidang_shared.register.finishing import commit_lot
+from guidang_shared.register.leases import any_waiting
+
+log = logging.getLogger("guidang.retention")
+
+
+def work(worker: Worker, token: str | None) -> None:
+    if not token or not (cargo := flight.take(worker.broker, token, "retention", worker.id)):
+        return
+    with worker.holding(token):
+        snapshot = worker.snapshots.get(cargo.snapshot)
+        with worker.time_limit():
+            records = appraise(lots.unpack(cargo.lot, lots.ClassifiedLot), snapshot, cargo.ids)
+        asks = snapshot.encoder and worker.colleagues["encoder"] and not cargo.second_pass
+        put_off = functools.partial(second_opinion.wanted, snapshot=snapshot) if asks else None
+        finished = commit_lot(worker.register, token, records, put_off)
+        counters.announce(worker.broker, finished)
+        flight.end(worker.broker, token)
+        log.debug("lot committed", extra={"lot": token, "documents": len(records)})
+        for role in ("segmenter", "encoder") if asks else ("segmenter",):
+            if any_waiting(worker.register, role):
+                worker.broker.wake(role)
+
+
+SERVICE = Service("retention", work, prepare=lambda snapshot: None)

@@ -1,0 +1,39 @@
+"""The segmenter claims each lot from the register and starts it on its way."""
+
+from guidang_shared.snapshot import Snapshot
+
+from guidang_segmenter.stage import segment
+from guidang_shared import lots
+from guidang_shared.documents import Document
+from guidang_shared.queue import flight
+from guidang_shared.queue.vectors import unpack_vectors
+from guidang_shared.queue.worker import Service, Worker
+from guidang_shared.register.bundles import attachment
+from guidang_shared.register.documents import unfinished_documents
+from guidang_shared.roles import MAIN_ROLES
+
+
+def work(worker: Worker, _: str | None) -> None:
+    # Enough lots to keep every stage busy; the rest of a backlog waits in the register.
+    batch_lots = max(sum(worker.colleagues[role] for role in MAIN_ROLES), 3) + 1
+    lease = worker.claim(lone_lots=2 * (worker.colleagues["segmenter"] or 1), batch_lots=batch_lots)
+    if lease is None:
+        return
+    with worker.holding(lease.token):
+        with worker.register.read() as connection:
+            documents = unfinished_documents(connection, lease.bundles)
+        ids, vectors = list(documents), None
+        if lease.bundles[0].snapshot and (packed := attachment(worker.register, lease.bundles[0])):
+            ids, vectors = unpack_vectors(packed)
+        snapshot = worker.snapshots.get(lease.snapshot)
+        with worker.time_limit():
+            lot = segment([documents[key] for key in ids], snapshot, vectors)
+        cargo = flight.Cargo(lease.snapshot, ids, vectors is not None, lots.pack(lot))
+        flight.hand_on(worker.broker, lease.token, worker.id, "classifier", cargo)
+
+
+def prepare(snapshot: Snapshot) -> None:
+    segment([Document(title="關於準備工作的通知")], snapshot)
+
+
+SERVICE = Service("segmenter", work, prepare)

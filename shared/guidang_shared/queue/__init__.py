@@ -1,0 +1,1 @@
+"""What lives in Redis: Celery queues, lots in flight, heartbeats. All of it can be rebuilt."""

@@ -1,0 +1,142 @@
+"""What every worker process has: connections, a heartbeat, snapshots and the sweep."""
+
+import faulthandler
+import logging
+import os
+import secrets
+import socket
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from guidang_shared.errors import Conflict, Unavailable
+from guidang_shared.periodic import repeat
+from guidang_shared.queue import flight, heartbeats
+from guidang_shared.queue.broker import Broker
+from guidang_shared.queue.snapshot_cache import SnapshotCache
+from guidang_shared.queue.sweep import SWEEP_SECONDS, Sweeper, recover
+from guidang_shared.register import leases
+from guidang_shared.register.database import Register
+from guidang_shared.register.migrate import migrate
+from guidang_shared.register.snapshots import active_version
+from guidang_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from guidang_shared.snapshot import Snapshot
+
+log = logging.getLogger("guidang.worker")
+
+
+class Service(NamedTuple):
+    """A role, as its `tasks.py` describes it.
+
+    `work` gets a lot's token, or None for a wake-up. `prepare` readies a new snapshot before its
+    first lot; a role without it loads no snapshot in advance.
+    """
+
+    role: str
+    work: Callable[["Worker", str | None], None]
+    prepare: Callable[["Snapshot"], object] | None = None
+    threads: int = 1
+
+
+class Worker:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self.id = secrets.token_hex(6)
+        self.service = service
+        self.settings = settings
+        self.register = Register(settings.register_url, settings.webhooks)
+        self.broker = Broker(settings.redis_url, migrate(self.register))
+        self.snapshots = SnapshotCache(self.register, self.broker, service.prepare)
+        self.stopping = threading.Event()
+        # How many workers each role has, as of the last heartbeat.
+        self.colleagues: Counter[str] = Counter()
+        self._holding: set[str] = set()
+        self._snapshot: str | None = None
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        # Separate threads: a register that hangs must not stop the heartbeat.
+        repeat(self.beat, heartbeats.BEAT_SECONDS, self._stopped)
+        sweeper = Sweeper(
+            self.register, self.broker, self.service.role, self.settings.stage_seconds
+        )
+        repeat(sweeper.sweep, SWEEP_SECONDS, self._stopped)
+        repeat(self.follow_active_snapshot, 0.25 if self.service.prepare else 1, self._stopped)
+        log.info("worker started", extra={"worker": self.id})
+
+    def stop(self) -> None:
+        self._stopped.set()
+        with suppress(Unavailable):
+            heartbeats.leave(self.broker, self.id)
+
+    def beat(self) -> None:
+        role, holding = self.service.role, list(self._holding)
+        own = heartbeats.Heartbeat(
+            self.id, role, socket.gethostname(), os.getpid(), self._snapshot, holding
+        )
+        heartbeats.beat(self.broker, own)
+        self.colleagues = Counter(other.role for other in heartbeats.live_workers(self.broker))
+
+    def follow_active_snapshot(self) -> None:
+        if version := active_version(self.register):
+            if self.service.prepare:
+                self.snapshots.get(version)
+                self.snapshots.keep_in_redis(version)
+            if version != self._snapshot:
+                self._snapshot = version
+                self.beat()
+                log.info("snapshot ready", extra={"snapshot": version})
+
+    def run_task(self, token: str | None) -> None:
+        try:
+            self.service.work(self, token)
+        except Unavailable as error:
+            log.warning("outage", extra={"cause": str(error)})
+
+    def claim(self, lone_lots: int, batch_lots: int) -> leases.Lease | None:
+        role = self.service.role
+        # Cleared first: work that arrives from now on sends a wake-up of its own.
+        self.broker.clear_wake_up(role)
+        lease = leases.claim(self.register, role, lone_lots, batch_lots)
+        if lease:
+            flight.begin(self.broker, lease.token, role, self.id)
+            if lease.more_waiting:
+                self.broker.wake(role)
+        return lease
+
+    def claims(self, batch_lots_each: int = 1) -> Iterator[leases.Lease]:
+        """For roles that finish their own lots: all that waits, one lot after another."""
+        while not self.stopping.is_set():
+            workers = self.colleagues[self.service.role] or 1
+            lease = self.claim(workers * self.service.threads, workers * batch_lots_each)
+            if lease is None:
+                return
+            yield lease
+            flight.end(self.broker, lease.token)
+
+    @contextmanager
+    def holding(self, token: str) -> Iterator[None]:
+        """Work on a lot. A fault inside ends the block, and the lot is recovered."""
+        self._holding.add(token)
+        try:
+            yield
+        except (Unavailable, Conflict) as error:
+            # Nobody holds the lot now, so the sweep frees it without blame.
+            log.warning("outage", extra={"lot": token, "cause": str(error)})
+        except Exception:
+            log.exception("lot failed", extra={"lot": token})
+            recover(self.register, self.broker, token, "raised")
+        finally:
+            self._holding.discard(token)
+
+    @contextmanager
+    def time_limit(self) -> Iterator[None]:
+        """End the process if a stage hangs, even inside a library that holds the GIL."""
+        faulthandler.dump_traceback_later(self.settings.stage_seconds, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
