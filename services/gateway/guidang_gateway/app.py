@@ -1,0 +1,55 @@
+"""The Flask application."""
+
+import importlib.metadata
+import tempfile
+from typing import IO, Any
+
+from flask import Flask, Request, Response, request
+
+from guidang_gateway.access import authorise
+from guidang_gateway.context import Gateway
+from guidang_gateway.openapi import register_api
+from guidang_gateway.problems import answer_errors_with_problems
+from guidang_gateway.routes import batches, intake, ops, snapshots, tasks, tokens
+from guidang_shared.register.ids import MAX_FILES
+from guidang_shared.settings import Settings
+
+_STALL_SECONDS = 60
+_ROUTES = (intake, tasks, batches, snapshots, tokens, ops)
+
+
+class _Request(Request):
+    def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
+        # Werkzeug would keep 500 kB of each of thousands of files in memory.
+        return tempfile.SpooledTemporaryFile(max_size=16 * 1024)
+
+
+def create_app(settings: Settings) -> Flask:
+    app = Flask("guidang_gateway", static_folder=None)
+    app.request_class = _Request
+    # Routes that take documents or files raise the first limit for themselves.
+    app.config.update(MAX_CONTENT_LENGTH=1024 * 1024, MAX_FORM_PARTS=MAX_FILES + 10)
+    app.extensions["guidang"] = Gateway(settings)
+    app.before_request(_guard_the_body)
+    app.before_request(authorise)
+    app.after_request(_keep_private)
+    version = importlib.metadata.version("guidang")
+    register_api(app, version, [module.blueprint for module in _ROUTES])
+    answer_errors_with_problems(app)
+    return app
+
+
+def _guard_the_body() -> None:
+    """A body that stalls or is cut short must be an error, never a shorter batch."""
+    environ = request.environ
+    if environ.get("CONTENT_LENGTH"):
+        # Told that the server ends the stream, Werkzeug would not check its length.
+        environ.pop("wsgi.input_terminated", None)
+    if connection := environ.get("gunicorn.socket"):
+        connection.settimeout(_STALL_SECONDS)
+
+
+def _keep_private(response: Response) -> Response:
+    response.headers["Cache-Control"] = "no-store"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response

@@ -1,0 +1,132 @@
+"""Request bodies: documents, lines and files, each within its limit."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from flask import request
+from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import BadRequest, UnsupportedMediaType
+
+from guidang_gateway.access import caller
+from guidang_shared.documents import Document, Rejected, parse_document
+from guidang_shared.errors import BadInput, TooLarge
+from guidang_shared.json_lines import (
+    MAX_DOCUMENT_BYTES,
+    decode_json,
+    read_json_lines,
+    read_json_values,
+)
+from guidang_shared.register.originals import Original
+from guidang_shared.uploads import MAX_FILE_BYTES, holds_many
+
+MAX_ARRAY_BYTES = 64 * 1024 * 1024
+MAX_BATCH_BYTES = 8 * 1024**3
+
+_JSON_LINES = ("application/x-ndjson", "application/jsonl", "application/x-jsonlines")
+
+
+class Body:
+    """Reads the request once, and keeps a fingerprint of what it has read."""
+
+    def __init__(self) -> None:
+        self._digest = hashlib.sha256()
+        self.is_files = request.mimetype == "multipart/form-data"
+
+    @property
+    def fingerprint(self) -> str:
+        return self._digest.hexdigest()
+
+    def one_document(self) -> Document | Original:
+        if self.is_files:
+            return self._one_file()
+        if not request.is_json:
+            raise UnsupportedMediaType(
+                "Send application/json, or multipart/form-data with `file`;"
+                " JSON Lines go to /v1/batches"
+            )
+        value = self._json(MAX_DOCUMENT_BYTES)
+        if isinstance(value, list):
+            raise BadInput("Expected one document, got an array; send many to /v1/batches")
+        return parse_document(value)
+
+    def rows(self) -> Iterator[Document | Rejected]:
+        if request.mimetype in _JSON_LINES:
+            request.max_content_length = MAX_BATCH_BYTES
+            return read_json_lines(io.BufferedReader(_Digesting(self._digest), 1 << 18))
+        if not request.is_json:
+            raise UnsupportedMediaType(
+                "Send application/x-ndjson, an application/json array, or multipart/form-data files"
+            )
+        values = self._json(MAX_ARRAY_BYTES)
+        if not isinstance(values, list):
+            raise BadInput("Expected an array of documents; send one document to /v1/documents")
+        return read_json_values(values)
+
+    def files(self, limit: int = MAX_BATCH_BYTES) -> Iterator[Original]:
+        request.max_content_length = limit
+        uploads = [upload for _, upload in request.files.items(multi=True)]
+        if not uploads:
+            raise BadInput("The form has no `file`, or was cut short")
+        mapping = _column_mapping()
+        for upload in uploads:
+            name, content = _name(upload), upload.read(MAX_FILE_BYTES + 1)
+            if len(content) > MAX_FILE_BYTES:
+                raise TooLarge(f"{name} is larger than {MAX_FILE_BYTES:,} bytes")
+            upload.close()
+            self._digest.update(msgspec.json.encode((name, mapping, len(content))))
+            self._digest.update(content)
+            yield Original(caller().name, name, content, mapping)
+
+    def _one_file(self) -> Original:
+        first, *others = self.files(MAX_FILE_BYTES + (1 << 20))
+        if others:
+            raise BadInput("This route takes one file; send several to /v1/batches")
+        if holds_many(first.name):
+            raise BadInput(f"{first.name} is a file of many records; send it to /v1/batches")
+        return first
+
+    def _json(self, limit: int) -> object:
+        data = whole_body(limit)
+        self._digest.update(data)
+        try:
+            return decode_json(data.removeprefix(b"\xef\xbb\xbf"))
+        except TooLarge:
+            raise
+        except BadInput as error:
+            raise BadRequest(str(error)) from None
+
+
+def whole_body(limit: int) -> bytes:
+    request.max_content_length = limit
+    data = request.stream.read()
+    # A chunked body stops at the limit without complaint; only a further read raises.
+    request.stream.read(1)
+    return data
+
+
+class _Digesting(io.RawIOBase):
+    def __init__(self, digest: Any) -> None:
+        self._digest = digest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = request.stream.read(len(buffer))
+        self._digest.update(data)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _name(upload: FileStorage) -> str:
+    return "".join(filter(str.isprintable, upload.filename or ""))[-500:] or "unnamed"
+
+
+def _column_mapping() -> dict[str, str]:
+    try:
+        return msgspec.json.decode(request.form.get("columns") or "{}", type=dict[str, str])
+    except msgspec.DecodeError as error:
+        raise BadInput(f'`columns` must be JSON such as {{"title": "题名"}}: {error}') from None

@@ -1,0 +1,63 @@
+"""The OpenAPI file. Request shapes come from marshmallow, response shapes from the Structs."""
+
+from typing import Any
+
+import msgspec
+from flask import Flask
+from flask_smorest import Api, Blueprint
+from marshmallow import Schema, fields
+
+from guidang_gateway.access import any_role
+from guidang_gateway.views import as_json
+
+_TEMPLATE = "#/components/schemas/{name}"
+_components: dict[str, Any] = {}
+
+
+class ProblemSchema(Schema):
+    type = fields.String()
+    title = fields.String()
+    status = fields.Integer()
+    detail = fields.String()
+
+
+def shape(kind: Any) -> dict[str, Any]:
+    """The JSON schema of a Struct or other type, for a route's documentation."""
+    (schema,), components = msgspec.json.schema_components([kind], ref_template=_TEMPLATE)
+    _components.update(components)
+    return schema
+
+
+def returns(kind: Any, description: str, media: str = "application/json") -> dict[str, Any]:
+    return {"description": description, "content": {media: {"schema": shape(kind)}}}
+
+
+BINARY = {"schema": {"type": "string", "format": "binary"}}
+FILES = {
+    "schema": {
+        "type": "object",
+        "required": ["file"],
+        "properties": {
+            "file": BINARY["schema"],
+            "columns": {"type": "string", "description": 'JSON, such as {"title": "题名"}'},
+        },
+    }
+}
+
+
+def register_api(app: Flask, version: str, blueprints: list[Blueprint]) -> None:
+    app.config.update(API_TITLE="guidang", API_VERSION=version, OPENAPI_VERSION="3.1.0")
+    api = _Api(app, spec_kwargs={"security": [{"token": []}]})
+    api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    for blueprint in blueprints:
+        api.register_blueprint(blueprint)
+    document = api.spec.to_dict()
+    document["components"]["schemas"] |= _components
+    # flask-smorest would describe errors as plain JSON.
+    for error in document["components"]["responses"].values():
+        error["content"] = {"application/problem+json": error["content"]["application/json"]}
+    app.add_url_rule("/openapi.json", "openapi", any_role(lambda: as_json(document)))
+
+
+class _Api(Api):
+    ERROR_SCHEMA = ProblemSchema

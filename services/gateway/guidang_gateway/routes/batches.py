@@ -1,0 +1,77 @@
+"""Batches as a whole."""
+
+from collections.abc import Iterator
+
+import msgspec
+from flask import Response, stream_with_context
+from flask_smorest import Blueprint
+from msgspec import Struct
+
+from guidang_gateway.access import allow, any_role, only_owner
+from guidang_gateway.context import gateway
+from guidang_gateway.downloads import result_sheet
+from guidang_gateway.openapi import returns
+from guidang_gateway.progress import visible_batch
+from guidang_gateway.schemas import PageQuery, ResultsQuery
+from guidang_gateway.views import as_json, record_json
+from guidang_shared.documents import Document
+from guidang_shared.records import Record
+from guidang_shared.register.batches import Progress, cancel_batch, list_batches
+from guidang_shared.register.lookup import Entry, batch_entries
+
+blueprint = Blueprint("batches", __name__, url_prefix="/v1/batches", description="Batches")
+
+_SEND_BYTES = 1 << 16
+
+
+class Batches(Struct):
+    batches: list[Progress]
+    next: str | None
+
+
+@blueprint.get("")
+@any_role
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Batches, "Newest first")})
+def get_batches(limit: int, cursor: str | None = None) -> Response:
+    """List batches"""
+    found = list_batches(gateway().register, cursor, limit, only_owner())
+    return as_json(Batches(found, found[-1].id if len(found) == limit else None))
+
+
+@blueprint.get("/<batch_id>/results")
+@allow("intake", "reviewer")
+@blueprint.arguments(ResultsQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Record, "One on each line", "application/x-ndjson")})
+def get_results(batch_id: str, format: str, with_input: bool) -> Response:
+    """Get a batch's records in input order, those still unfinished included"""
+    batch = visible_batch(batch_id)
+    entries = batch_entries(gateway().register, batch_id, with_input or format != "jsonl")
+    if format != "jsonl":
+        return result_sheet(entries, batch.name or batch.id, format)
+    lines = map(_with_input if with_input else record_json, entries)
+    return Response(stream_with_context(_in_blocks(lines)), mimetype="application/x-ndjson")
+
+
+@blueprint.post("/<batch_id>/cancel")
+@allow("intake", "reviewer")
+@blueprint.doc(responses={200: returns(Progress, "Its unfinished documents have failed")})
+def cancel(batch_id: str) -> Response:
+    """Cancel a batch"""
+    cancel_batch(gateway().register, visible_batch(batch_id).id)
+    return as_json(visible_batch(batch_id))
+
+
+def _with_input(entry: Entry) -> bytes:
+    kind = "document" if isinstance(entry.item, Document) else "rejected"
+    return msgspec.json.encode({kind: entry.item, "record": msgspec.Raw(record_json(entry))})
+
+
+def _in_blocks(lines: Iterator[bytes]) -> Iterator[bytes]:
+    block = bytearray()
+    for line in lines:
+        block += line + b"\n"
+        if len(block) > _SEND_BYTES:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)

@@ -1,0 +1,93 @@
+"""Documents come in."""
+
+from flask import Response, request
+from flask_smorest import Blueprint
+
+from guidang_gateway.access import allow, caller
+from guidang_gateway.bodies import Body
+from guidang_gateway.context import gateway
+from guidang_gateway.openapi import BINARY, FILES, returns, shape
+from guidang_gateway.progress import await_task
+from guidang_gateway.schemas import BatchQuery, WaitQuery
+from guidang_gateway.views import Accepted, as_json
+from guidang_shared.documents import Document, PostedDocument
+from guidang_shared.records import Record
+from guidang_shared.register.batch_intake import OpenBatch, open_batch
+from guidang_shared.register.batches import Progress
+from guidang_shared.register.idempotency import scoped_key
+
+blueprint = Blueprint("intake", __name__, url_prefix="/v1", description="Send documents")
+
+_KEY = {"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}
+_ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
+
+
+@blueprint.post("/documents")
+@allow("intake", "reviewer")
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.doc(
+    parameters=[_KEY],
+    requestBody={
+        "required": True,
+        "content": {
+            "application/json": {"schema": shape(PostedDocument)},
+            "multipart/form-data": FILES,
+        },
+    },
+    responses={202: _ACCEPTED, 200: returns(Record, "Finished within `wait`")},
+)
+def post_document(wait: float) -> Response:
+    """Send one document"""
+    gateway().check_backlog()
+    body = Body()
+    content = body.one_document()
+    document_id = gateway().lone_intake.accept(caller().name, content, _key(), body.fingerprint)
+    gateway().waker.wake("segmenter" if isinstance(content, Document) else "reader")
+    return _answer(document_id, wait)
+
+
+@blueprint.post("/batches")
+@allow("intake", "reviewer")
+@blueprint.arguments(BatchQuery, location="query", as_kwargs=True)
+@blueprint.doc(
+    parameters=[_KEY],
+    requestBody={
+        "required": True,
+        "content": {
+            "application/json": {"schema": shape(list[PostedDocument])},
+            "application/x-ndjson": BINARY,
+            "multipart/form-data": FILES,
+        },
+    },
+    responses={202: _ACCEPTED, 200: returns(Progress, "Finished within `wait`")},
+)
+def post_batch(wait: float, name: str | None = None) -> Response:
+    """Send many documents or files"""
+    gateway().check_backlog()
+    body = Body()
+    with open_batch(gateway().register, caller().name, _key()) as batch:
+        if not isinstance(batch, OpenBatch):
+            for _ in body.files() if body.is_files else body.rows():
+                pass
+            return _answer(batch.replay(body.fingerprint), wait)
+        if body.is_files:
+            for original in body.files():
+                batch.add_file(original)
+                name = name or original.name
+        else:
+            batch.add_rows(body.rows())
+        gateway().waker.wake(batch.seal(body.fingerprint, name))
+    return _answer(batch.id, wait)
+
+
+def _key() -> str | None:
+    key = request.headers.get("Idempotency-Key")
+    return scoped_key(caller().name, request.path, key) if key else None
+
+
+def _answer(task_id: str, wait: float) -> Response:
+    location = {"Location": f"/v1/tasks/{task_id}"}
+    if wait:
+        finished, view = await_task(task_id, wait)
+        return as_json(view, 200 if finished else 202, location)
+    return as_json(Accepted(task_id, "queued"), 202, location)

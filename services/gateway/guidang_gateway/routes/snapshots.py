@@ -1,0 +1,84 @@
+"""Publishing, activating and rolling back snapshots."""
+
+import logging
+from typing import Any
+
+from flask import Response, request
+from flask_smorest import Blueprint
+from guidang_shared.snapshot import Snapshot
+
+from guidang_gateway.access import allow, caller
+from guidang_gateway.bodies import whole_body
+from guidang_gateway.context import gateway
+from guidang_gateway.openapi import BINARY, returns
+from guidang_gateway.schemas import PublishQuery
+from guidang_gateway.views import as_json
+from guidang_shared.register import snapshots
+from guidang_shared.register.snapshots import Published
+
+MAX_SNAPSHOT_BYTES = 900 * 1024 * 1024
+
+blueprint = Blueprint("snapshots", __name__, url_prefix="/v1/snapshots", description="Snapshots")
+log = logging.getLogger("guidang.gateway")
+
+_FILE: dict[str, Any] = {"content": {"application/octet-stream": BINARY}}
+_NOW_ACTIVE = {200: returns(Published, "The snapshot that is now active")}
+
+
+@blueprint.get("")
+@allow("reviewer", "monitor")
+@blueprint.doc(responses={200: returns(dict[str, list[Published]], "`snapshots`, newest first")})
+def get_snapshots() -> Response:
+    """List snapshots"""
+    return as_json({"snapshots": snapshots.list_snapshots(gateway().register)})
+
+
+@blueprint.post("")
+@blueprint.arguments(PublishQuery, location="query", as_kwargs=True)
+@blueprint.doc(requestBody=_FILE, responses={201: returns(Published, "Validated and stored")})
+def upload(activate: bool) -> Response:
+    """Upload a snapshot"""
+    request.max_content_length = MAX_SNAPSHOT_BYTES
+    form = request.files if request.mimetype == "multipart/form-data" else {}
+    content = form["file"].read() if "file" in form else whole_body(MAX_SNAPSHOT_BYTES)
+    snapshot = Snapshot.from_bytes(content)
+    version = snapshot.version
+    snapshots.store_snapshot(
+        gateway().register, version, snapshot.summary(), content, caller().name
+    )
+    if activate:
+        _activate(version)
+    return as_json(_published(version), 201, {"Location": f"/v1/snapshots/{version}"})
+
+
+@blueprint.get("/<version>")
+@blueprint.doc(responses={200: {"description": "The snapshot's file", **_FILE}})
+def download(version: str) -> Response:
+    """Download a snapshot"""
+    content = snapshots.snapshot_content(gateway().register, version)
+    return Response(content, mimetype="application/octet-stream")
+
+
+@blueprint.post("/<version>/activate")
+@blueprint.doc(responses=_NOW_ACTIVE)
+def activate_stored(version: str) -> Response:
+    """Make a stored snapshot active"""
+    Snapshot.from_bytes(snapshots.snapshot_content(gateway().register, version))
+    _activate(version)
+    return as_json(_published(version))
+
+
+@blueprint.post("/rollback")
+@blueprint.doc(responses=_NOW_ACTIVE)
+def roll_back() -> Response:
+    """Go back to the snapshot that was active before this one"""
+    return activate_stored(snapshots.previous_version(gateway().register))
+
+
+def _activate(version: str) -> None:
+    snapshots.activate(gateway().register, version, caller().name)
+    log.info("snapshot activated", extra={"snapshot": version, "by": caller().name})
+
+
+def _published(version: str) -> Published:
+    return snapshots.list_snapshots(gateway().register, version)[0]

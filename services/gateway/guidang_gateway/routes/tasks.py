@@ -1,0 +1,68 @@
+"""Status of documents and batches."""
+
+from flask import Response
+from flask_smorest import Blueprint
+from werkzeug.exceptions import Forbidden
+
+from guidang_gateway.access import allow, any_role, caller
+from guidang_gateway.context import gateway
+from guidang_gateway.openapi import returns, shape
+from guidang_gateway.progress import await_task, ids_in_state, is_batch, states_of
+from guidang_gateway.schemas import StatusRequest, TaskListQuery, WaitQuery
+from guidang_gateway.views import Accepted, TaskState, TaskStates, as_json
+from guidang_shared.errors import Conflict
+from guidang_shared.records import Record
+from guidang_shared.register import ids
+from guidang_shared.register.batches import Progress
+from guidang_shared.register.reopening import retry_failed
+
+blueprint = Blueprint("tasks", __name__, url_prefix="/v1/tasks", description="Poll and retry")
+
+_RECORD_OR_BATCH = {
+    "description": "A document's record, or a batch's progress",
+    "content": {"application/json": {"schema": {"anyOf": [shape(Record), shape(Progress)]}}},
+}
+
+
+@blueprint.get("/<task_id>")
+@any_role
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: _RECORD_OR_BATCH})
+def get_task(task_id: str, wait: float) -> Response:
+    """Get a document's record or a batch's progress"""
+    if caller().role == "monitor" and not is_batch(task_id):
+        raise Forbidden("A monitor token reads no document; POST /v1/tasks/status gives its state")
+    return as_json(await_task(task_id, wait)[1])
+
+
+@blueprint.post("/status")
+@any_role
+@blueprint.arguments(StatusRequest)
+@blueprint.doc(responses={200: returns(TaskStates, "One state for each id, in order")})
+def get_states(request: dict[str, list[str]]) -> Response:
+    """Get the states of many tasks"""
+    return as_json(TaskStates(states_of(request["ids"])))
+
+
+@blueprint.get("")
+@any_role
+@blueprint.arguments(TaskListQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(TaskStates, "Oldest first")})
+def list_tasks(state: str, limit: int, cursor: str = "", batch: str | None = None) -> Response:
+    """List the documents in a state"""
+    first, last = ids.submission_range(batch) if batch else ("", "Z")
+    found = ids_in_state(state, (max(first, cursor), last), limit)
+    tasks = [TaskState(task_id, state) for task_id in found]
+    return as_json(TaskStates(tasks, found[-1] if len(found) == limit else None))
+
+
+@blueprint.post("/<task_id>/retry")
+@allow("intake", "reviewer")
+@blueprint.doc(responses={202: returns(Accepted, "Queued again")})
+def retry(task_id: str) -> Response:
+    """Retry a failed document, or a batch's failed documents"""
+    await_task(task_id, 0)
+    if not retry_failed(gateway().register, task_id):
+        raise Conflict("Nothing to retry: a row or file that could not be read must be sent again")
+    gateway().waker.wake("segmenter")
+    return as_json(Accepted(task_id, "queued"), 202)

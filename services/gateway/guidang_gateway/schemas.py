@@ -1,0 +1,71 @@
+"""The shapes of query strings and small request bodies."""
+
+from typing import get_args
+
+from marshmallow import Schema, fields, validate
+
+from guidang_gateway.waiting import MAX_WAIT_SECONDS
+from guidang_shared.records import State
+from guidang_shared.register.ids import ID_PATTERN
+from guidang_shared.register.tokens import Role
+
+MAX_PAGE = 1_000
+
+
+def id_field(**options: object) -> fields.String:
+    return fields.String(validate=validate.Regexp(ID_PATTERN, error="Not an id."), **options)  # type: ignore[arg-type]
+
+
+def text_field(longest: int = 200, **options: object) -> fields.String:
+    printable = validate.Regexp(r"^[^\x00-\x1f\ud800-\udfff]*$", error="Has a control character.")
+    return fields.String(validate=[validate.Length(max=longest), printable], **options)  # type: ignore[arg-type]
+
+
+class WaitQuery(Schema):
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(min=0),
+        metadata={
+            "description": f"Seconds to wait for the result; {MAX_WAIT_SECONDS} at most count"
+        },
+    )
+
+
+class BatchQuery(WaitQuery):
+    name = text_field(metadata={"description": "A name to know the batch by"})
+
+
+class PageQuery(Schema):
+    cursor = id_field(metadata={"description": "`next` from the previous page"})
+    limit = fields.Integer(load_default=100, validate=validate.Range(1, MAX_PAGE))
+
+
+class TaskListQuery(PageQuery):
+    state = fields.String(required=True, validate=validate.OneOf(get_args(State)))
+    batch = id_field()
+
+
+class StatusRequest(Schema):
+    ids = fields.List(text_field(), required=True, validate=validate.Length(max=MAX_PAGE))
+
+
+class ResultsQuery(Schema):
+    format = fields.String(load_default="jsonl", validate=validate.OneOf(["jsonl", "xlsx", "csv"]))
+    with_input = fields.Boolean(
+        load_default=False,
+        metadata={"description": "Each line becomes {document or rejected, record}"},
+    )
+
+
+class PublishQuery(Schema):
+    activate = fields.Boolean(load_default=False)
+
+
+class TokenRequest(Schema):
+    name = fields.String(
+        required=True,
+        validate=validate.Regexp(
+            r"^\w[\w.@-]{0,63}\Z", error="Use letters, digits and . @ - only."
+        ),
+    )
+    role = fields.String(required=True, validate=validate.OneOf(get_args(Role)))

@@ -1,0 +1,99 @@
+"""What callers see of a document, finished or not."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import msgspec
+from flask import Response
+from msgspec import Struct
+
+from guidang_gateway.access import caller
+from guidang_gateway.context import gateway
+from guidang_shared.documents import Document
+from guidang_shared.errors import Unavailable
+from guidang_shared.evidence import ExampleEvidence
+from guidang_shared.queue import flight
+from guidang_shared.records import Fields, Record, State
+from guidang_shared.register.bundles import Bundle
+from guidang_shared.register.lookup import Entry
+
+_STATE_AT: dict[str, State] = {
+    "reader": "reading",
+    "ocr": "reading",
+    "segmenter": "segmenting",
+    "classifier": "classifying",
+    "encoder": "classifying",
+    "retention": "appraising",
+}
+decode_record = msgspec.json.Decoder(Record).decode
+
+
+class Accepted(Struct):
+    id: str
+    state: str
+
+
+class TaskState(Struct):
+    """`state` is null for an unknown id."""
+
+    id: str
+    state: str | None
+
+
+class TaskStates(Struct):
+    tasks: list[TaskState]
+    next: str | None = None
+
+
+def as_json(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    body = value if isinstance(value, bytes) else msgspec.json.encode(value)
+    return Response(body, status, headers, content_type="application/json")
+
+
+def roles_of_lots(tokens: Collection[str]) -> dict[str, str]:
+    """The stage that each lot has reached, as far as Redis can say."""
+    if tokens:
+        with suppress(Unavailable):
+            positions = flight.positions(gateway().broker, list(tokens))
+            return {token: position.role for token, position in positions.items()}
+    return {}
+
+
+def state_of(bundle: Bundle | None, roles: dict[str, str]) -> State:
+    if bundle is None or (not bundle.lease and bundle.role in ("reader", "segmenter")):
+        return "queued"
+    return _STATE_AT.get(roles.get(bundle.lease or "", bundle.role), "queued")
+
+
+def record_json(entry: Entry) -> bytes:
+    if entry.record is None:
+        return msgspec.json.encode(unfinished_record(entry))
+    if caller().role == "intake":
+        return msgspec.json.encode(visible_record(entry))
+    return entry.record
+
+
+def visible_record(entry: Entry) -> Record:
+    """An intake token sees no example's text: examples are other people's documents."""
+    if entry.record is None:
+        return unfinished_record(entry)
+    record = decode_record(entry.record)
+    if caller().role == "intake":
+        for answer in filter(None, (record.category, record.retention)):
+            answer.evidence[:] = [
+                ExampleEvidence(item.label, item.similarity)
+                if isinstance(item, ExampleEvidence)
+                else item
+                for item in answer.evidence
+            ]
+    return record
+
+
+def unfinished_record(entry: Entry) -> Record:
+    item, bundle = entry.item, entry.bundle
+    assert item is not None
+    state = state_of(bundle, roles_of_lots([bundle.lease] if bundle and bundle.lease else []))
+    given = Fields()
+    if isinstance(item, Document):
+        given = Fields(item.title, item.doc_number, item.author, item.date)
+    return Record(entry.id, item.id, state, None, given, None, None, [], source=item.source)

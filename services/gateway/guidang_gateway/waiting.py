@@ -1,0 +1,60 @@
+"""`?wait=`: holds a request until its task finishes, without letting waiters fill the gateway."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from guidang_shared.periodic import repeat
+from guidang_shared.queue.broker import Broker
+from guidang_shared.register import ids
+
+MAX_WAITERS = 128
+MAX_WAIT_SECONDS = 60
+# The news through Redis can be lost, so each waiter also looks for itself.
+_POLL_SECONDS = 0.5
+
+T = TypeVar("T")
+
+
+class WaitingRoom:
+    def __init__(self, broker: Broker, stop: threading.Event) -> None:
+        self._broker = broker
+        self._stop = stop
+        self._seats = threading.BoundedSemaphore(MAX_WAITERS)
+        self._waiters: dict[threading.Event, str] = {}
+        repeat(self.listen, 0.5, stop)
+
+    def wait(
+        self, task_id: str, seconds: float, look: Callable[[], T], finished: Callable[[T], object]
+    ) -> T:
+        """The last look at a task, once it has finished or the time is up.
+
+        With every seat taken, that is the first look.
+        """
+        if not seconds or not self._seats.acquire(blocking=False):
+            return look()
+        news = threading.Event()
+        self._waiters[news] = ids.at(task_id, 0)
+        deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
+        try:
+            while True:
+                news.clear()
+                task = look()
+                left = deadline - time.monotonic()
+                if finished(task) or left <= 0 or self._stop.is_set():
+                    return task
+                news.wait(min(left, _POLL_SECONDS))
+        finally:
+            del self._waiters[news]
+            self._seats.release()
+
+    def listen(self) -> None:
+        with self._broker.redis() as client, client.pubsub(ignore_subscribe_messages=True) as news:
+            news.subscribe(self._broker.key("finished"))
+            while not self._stop.is_set():
+                if message := news.get_message(timeout=1):
+                    submissions = set(message["data"].decode().split())
+                    for waiter, submission in self._waiters.copy().items():
+                        if submission in submissions:
+                            waiter.set()
