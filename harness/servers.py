@@ -59,6 +59,7 @@ class RedisServer:
     def start(self) -> None:
         command = [find_redis_server(), *self._options]
         self._process = subprocess.Popen(command, cwd=self._folder.name, stdout=subprocess.DEVNULL)
+        self.pid = self._process.pid
         eventually(self.client.ping, ignoring=(redis.ConnectionError,))
 
     def stop(self) -> None:
@@ -118,6 +119,7 @@ class PostgresServer:
             user=self._user,
             stderr=subprocess.DEVNULL,
         )
+        self.pid = self._process.pid
         eventually(lambda: self._execute("SELECT 1"), ignoring=(psycopg.OperationalError,))
 
     def new_database(self) -> str:

@@ -108,7 +108,7 @@ class SplitStack(_Stack):
     ) -> None:
         super().__init__(folder, settings)
         self._command = command
-        self._running: dict[subprocess.Popen, str] = {}
+        self._running: dict[subprocess.Popen, tuple[str, dict]] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
         for name in services:
@@ -121,7 +121,7 @@ class SplitStack(_Stack):
         arguments = ["gateway"] if name == "gateway" else ["worker", name]
         changed = {f"GUIDANG_{key.upper()}": str(value) for key, value in settings.items()}
         process = self._launch([*self._command, *arguments], self.environment | changed)
-        self._running[process] = name
+        self._running[process] = name, settings
         return process
 
     def remove(self, process: subprocess.Popen) -> int:
@@ -132,7 +132,8 @@ class SplitStack(_Stack):
         return process.wait(60)
 
     def processes(self, name: str) -> list[subprocess.Popen]:
-        return [process for process, found in self._running.copy().items() if found == name]
+        """Those that run with the stack's own settings."""
+        return [process for process, how in self._running.copy().items() if how == (name, {})]
 
     def _restart_the_dead(self) -> None:
         while not self._closed.wait(0.1):
@@ -140,7 +141,8 @@ class SplitStack(_Stack):
                 for process in self._running.copy():
                     if process.poll() is not None and not self._closed.is_set():
                         kill_group(process)
-                        self.add(self._running.pop(process))
+                        name, settings = self._running.pop(process)
+                        self.add(name, **settings)
 
     def close(self) -> None:
         self._closed.set()

@@ -1,0 +1,148 @@
+"""The HTTP client."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+import urllib3
+
+from guidang_shared import errors
+
+_ERRORS: dict[int, type[errors.GuidangError]] = {
+    400: errors.BadInput,
+    404: errors.NotFound,
+    409: errors.Conflict,
+    413: errors.TooLarge,
+    415: errors.BadInput,
+    422: errors.BadInput,
+    429: errors.Overloaded,
+    500: errors.Unavailable,
+    502: errors.Unavailable,
+    503: errors.Unavailable,
+    504: errors.Unavailable,
+}
+FINAL_STATES = ("done", "failed", "cancelled")
+
+
+class Client:
+    """Talks to a gateway.
+
+    Reads and submissions ride out an outage of up to `patience` seconds. A submission carries an
+    Idempotency-Key, so retrying it never doubles a document.
+    """
+
+    def __init__(self, url: str, token: str, patience: float = 30) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise errors.BadInput(f"The address must begin with http:// or https://, not {url!r}")
+        self.url = url.rstrip("/")
+        self.patience = patience
+        self._headers = {"Authorization": f"Bearer {token}"}
+        timeout = urllib3.Timeout(connect=10, read=600)
+        self._http = urllib3.PoolManager(retries=False, timeout=timeout, maxsize=8)
+
+    def submit(
+        self, document: Mapping[str, Any], wait: float = 0, key: str | None = None
+    ) -> dict[str, Any]:
+        """Send one document. Returns its record if it finishes within `wait`, else its `id`."""
+        path = f"/v1/documents?wait={wait}" if wait else "/v1/documents"
+        return self._submit(path, msgspec.json.encode(document), "application/json", key)
+
+    def submit_batch(self, documents: Iterable[Mapping[str, Any]], key: str | None = None) -> str:
+        body = msgspec.json.Encoder().encode_lines(documents)
+        return self._submit("/v1/batches", body, "application/x-ndjson", key)["id"]
+
+    def submit_files(
+        self,
+        files: Iterable[tuple[str, bytes]],
+        columns: Mapping[str, str] | None = None,
+        key: str | None = None,
+        lone: bool = False,
+    ) -> str:
+        """Send (name, content) pairs as a batch or, with `lone`, one file as one document."""
+        form: list[Any] = [("file", file) for file in files]
+        if columns:
+            form.append(("columns", msgspec.json.encode(columns)))
+        path = "/v1/documents" if lone else "/v1/batches"
+        return self._submit(path, *urllib3.encode_multipart_formdata(form), key)["id"]
+
+    def task(self, task_id: str, wait: float = 0) -> dict[str, Any]:
+        """A document's record or a batch's progress."""
+        return self.call("GET", f"/v1/tasks/{task_id}?wait={wait}")
+
+    def follow(self, task_id: str, every: float = 30) -> Iterator[dict[str, Any]]:
+        """The task as it stands every so many seconds; the last one has finished."""
+        while True:
+            asked_at = time.monotonic()
+            yield (task := self.task(task_id, every))
+            if task["state"] in FINAL_STATES:
+                return
+            # A busy gateway answers at once instead of waiting.
+            time.sleep(max(0, asked_at + min(every, 1) - time.monotonic()))
+
+    def wait(self, task_id: str) -> dict[str, Any]:
+        *_, finished = self.follow(task_id)
+        return finished
+
+    def results(self, batch_id: str, with_input: bool = False) -> Iterator[dict[str, Any]]:
+        """A batch's records, in input order."""
+        return map(msgspec.json.decode, self.result_lines(batch_id, with_input))
+
+    def result_lines(self, batch_id: str, with_input: bool = False) -> Iterator[bytes]:
+        path = f"/v1/batches/{batch_id}/results?with_input={with_input}"
+        try:
+            yield from self.request("GET", path, preload_content=False)
+        except urllib3.exceptions.HTTPError as error:
+            raise errors.Unavailable(f"The results of {batch_id} were cut short: {error}") from None
+
+    def publish(self, snapshot: bytes, activate: bool = True) -> dict[str, Any]:
+        headers = {"Content-Type": "application/octet-stream"}
+        return self.request("POST", f"/v1/snapshots?activate={activate}", snapshot, headers).json()
+
+    def call(self, method: str, path: str, value: object = None) -> Any:
+        """Any route that takes and gives JSON."""
+        body = None if value is None else msgspec.json.encode(value)
+        data = self.request(method, path, body, {"Content-Type": "application/json"}).data
+        return msgspec.json.decode(data) if data else None
+
+    def _submit(self, path: str, body: bytes, media: str, key: str | None) -> dict[str, Any]:
+        headers = {"Content-Type": media, "Idempotency-Key": key or secrets.token_hex(16)}
+        return msgspec.json.decode(self.request("POST", path, body, headers).data)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        preload_content: bool = True,
+    ) -> urllib3.BaseHTTPResponse:
+        headers = {**self._headers, **(headers or {})}
+        keyed = "Idempotency-Key" in headers
+        passing = (errors.Unavailable, errors.Conflict) if keyed else (errors.Unavailable,)
+        deadline = time.monotonic() + (self.patience if keyed or method == "GET" else 0)
+        delay = 0.1
+        while True:
+            try:
+                return self._request_once(method, path, body, headers, preload_content)
+            except passing:
+                if time.monotonic() + delay > deadline:
+                    raise
+                time.sleep(delay)
+                delay = min(delay * 2, 2)
+
+    def _request_once(
+        self, method: str, path: str, body: bytes | None, headers: dict[str, str], preload: bool
+    ) -> urllib3.BaseHTTPResponse:
+        try:
+            answer = self._http.urlopen(
+                method, self.url + path, False, body=body, headers=headers, preload_content=preload
+            )
+        except urllib3.exceptions.HTTPError as error:
+            raise errors.Unavailable(f"No answer from {self.url}: {error}") from None
+        if answer.status < 300:
+            return answer
+        is_problem = answer.headers.get("Content-Type") == "application/problem+json"
+        detail = answer.json()["detail"] if is_problem else f"{self.url} answered {answer.status}"
+        raise _ERRORS.get(answer.status, errors.GuidangError)(detail)

@@ -1,0 +1,59 @@
+from typing import IO, TYPE_CHECKING
+from urllib.parse import quote
+
+import click
+
+from guidang.commands._connection import with_client
+from guidang.commands._tables import local_time, print_table
+
+if TYPE_CHECKING:
+    from guidang.client import Client
+
+
+@click.group("snapshots")
+def command() -> None:
+    """List, activate, roll back or download snapshots."""
+
+
+@command.command("list")
+@with_client
+def list_snapshots(client: "Client") -> None:
+    """List the snapshots, newest first."""
+    rows = [
+        (
+            "*" if found["active"] else "",
+            found["version"],
+            local_time(found["published_at"]),
+            found["published_by"],
+            found["summary"].get("method"),
+            found["summary"].get("examples"),
+        )
+        for found in client.call("GET", "/v1/snapshots")["snapshots"]
+    ]
+    print_table(("active", "version", "published", "by", "method", "examples"), rows)
+
+
+@command.command()
+@click.argument("version")
+@with_client
+def activate(client: "Client", version: str) -> None:
+    """Make a stored snapshot active."""
+    active = client.call("POST", f"/v1/snapshots/{quote(version)}/activate")
+    click.echo(f"{active['version']} is active")
+
+
+@command.command()
+@with_client
+def rollback(client: "Client") -> None:
+    """Go back to the snapshot that was active before."""
+    click.echo(f"{client.call('POST', '/v1/snapshots/rollback')['version']} is active")
+
+
+@command.command()
+@click.argument("version")
+@click.option("-o", "--output", type=click.File("wb"), required=True)
+@with_client
+def download(client: "Client", version: str, output: IO[bytes]) -> None:
+    """Save a snapshot to a file."""
+    content = client.request("GET", f"/v1/snapshots/{quote(version)}").data
+    output.write(content)

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from guidang.commands._connection import with_client
+from guidang.options import column_option, output_option
+
+if TYPE_CHECKING:
+    from guidang.client import Client
+
+
+@click.command("submit")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@output_option
+@column_option
+@click.option("--table", is_flag=True, help="Print a table even when piped.")
+@click.option("--key", help="Sending the same files with the same key makes no second batch.")
+@with_client
+def command(
+    client: "Client",
+    files: tuple[Path, ...],
+    output: Path | None,
+    columns: dict[str, str] | None,
+    table: bool,
+    key: str | None,
+) -> None:
+    """Send files to a gateway and fetch their results."""
+    from guidang_reader.paths import find_files
+
+    from guidang import submitting
+    from guidang.output import check_output, deliver
+
+    check_output(output, files)
+    batch_ids = []
+    for batch_id in submitting.send(client, list(find_files(files)), columns, key):
+        click.echo(f"Accepted as batch {batch_id}", err=True)
+        batch_ids.append(batch_id)
+    client.patience = 300
+    submitting.show_progress(client, batch_ids)
+    deliver(submitting.fetch(client, batch_ids), output, table)

@@ -1,0 +1,44 @@
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from guidang.commands._connection import with_client
+
+if TYPE_CHECKING:
+    from guidang.client import Client
+
+
+@click.command("watch")
+@click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+)
+@click.option(
+    "--settle", type=click.FloatRange(0), default=3, show_default=True,
+    help="Seconds that a file must stay unchanged.",
+)  # fmt: skip
+@click.option(
+    "--journal",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to note what was sent.",
+)
+@with_client
+def command(client: "Client", folder: Path, settle: float, journal: Path | None) -> None:
+    """Send each file that appears in a folder."""
+    from guidang.hot_folder.watching import Watcher
+    from guidang_shared.errors import BadInput
+
+    if journal is None:
+        name = hashlib.sha256(os.fsencode(f"{folder}\n{client.url}")).hexdigest()[:16]
+        journal = Path(click.get_app_dir("guidang")) / f"watch-{name}.jsonl"
+    elif journal.resolve().is_relative_to(folder):
+        raise BadInput("The journal must lie outside the watched folder")
+    click.echo(f"Watching {folder}; the journal is {journal}", err=True)
+    Watcher(client, folder, journal, settle, _report).run()
+
+
+def _report(event: dict[str, str]) -> None:
+    click.echo(json.dumps(event, ensure_ascii=False))

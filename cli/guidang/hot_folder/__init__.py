@@ -1,0 +1,1 @@
+"""`guidang watch`: sends what a scanner drops in a folder."""

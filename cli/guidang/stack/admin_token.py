@@ -1,0 +1,23 @@
+"""The admin token that `serve` makes when GUIDANG_TOKEN is not set."""
+
+import os
+from pathlib import Path
+
+
+def token_path(data: str) -> Path:
+    return Path(data) / "admin-token"
+
+
+def stored_token(data: str) -> str | None:
+    path = token_path(data)
+    return path.read_text().strip() or None if path.is_file() else None
+
+
+def make_token(data: str) -> str:
+    from guidang_shared.register.tokens import new_secret
+
+    token = new_secret()
+    descriptor = os.open(token_path(data), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    with os.fdopen(descriptor, "w") as file:
+        file.write(token + "\n")
+    return token

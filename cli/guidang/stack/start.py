@@ -1,0 +1,86 @@
+"""Starts the gateway, or one worker, in this process."""
+
+import importlib
+import logging
+import multiprocessing
+import os
+import socket
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+
+from guidang_shared.errors import BadInput, Unavailable
+from guidang_shared.logs import start_logging
+from guidang_shared.register import snapshots
+from guidang_shared.register.database import Register
+from guidang_shared.register.migrate import migrate
+from guidang_shared.settings import Settings
+
+_SERVICES = {"ocr": ("guidang_reader.tasks", "OCR_SERVICE")}
+# Slow work yields the processor to the main stages.
+_BACKGROUND_ROLES = ("ocr", "encoder", "trainer")
+
+log = logging.getLogger("guidang.start")
+
+
+def run_gateway(settings: Settings) -> None:
+    from guidang_gateway.server import GatewayServer
+
+    if not settings.token or not settings.redis_url:
+        raise BadInput("Set GUIDANG_TOKEN and GUIDANG_REDIS_URL, or use `guidang serve`")
+    start_logging("gateway", settings.log_level)
+    await_register(settings)
+    with closing(Register(settings.register_url)) as register:
+        empty = snapshots.active_version(register) is None
+    if empty:
+        # In a child, so that the gateway does not keep the segmenter's dictionary in memory.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            child.submit(_publish_starter, settings).result()
+    GatewayServer(settings).run()
+
+
+def _publish_starter(settings: Settings) -> None:
+    from guidang_trainer.build import starter_snapshot
+
+    starter = starter_snapshot()
+    with closing(Register(settings.register_url)) as register:
+        snapshots.start_with(register, starter.version, starter.summary(), starter.to_bytes())
+
+
+def run_worker(role: str, settings: Settings) -> int:
+    # Scale comes from more workers; threads inside NumPy would only fight them for cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if role in _BACKGROUND_ROLES:
+        os.nice(10)
+    from guidang_shared.queue.consumer import consume
+    from guidang_shared.queue.worker import Worker
+
+    start_logging(role, settings.log_level)
+    module, name = _SERVICES.get(role, (f"guidang_{role}.tasks", "SERVICE"))
+    service = getattr(importlib.import_module(module), name)
+    await_register(settings)
+    return consume(Worker(service, settings))
+
+
+def check_worker(role: str, settings: Settings) -> None:
+    from guidang_shared.queue.broker import Broker
+    from guidang_shared.queue.heartbeats import live_workers
+
+    with closing(Register(settings.register_url)) as register:
+        workers = live_workers(Broker(settings.redis_url, migrate(register)))
+    if not any(worker.role == role and worker.host == socket.gethostname() for worker in workers):
+        raise Unavailable(f"No {role} on this host has a heartbeat")
+
+
+def await_register(settings: Settings) -> str:
+    """Migrate the register, waiting up to a minute for its server. Returns the register's id."""
+    deadline = time.monotonic() + 60
+    with closing(Register(settings.register_url)) as register:
+        while True:
+            try:
+                return migrate(register)
+            except Unavailable as error:
+                if time.monotonic() > deadline:
+                    raise
+                log.warning("waiting for the register", extra={"cause": str(error)})
+                time.sleep(1)

@@ -1,0 +1,70 @@
+"""`guidang submit`: sends files, shows progress and fetches the results."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from guidang.client import Client
+from guidang_shared.documents import Document, Rejected
+from guidang_shared.errors import TooLarge
+from guidang_shared.records import Record
+from guidang_shared.uploads import MAX_FILE_BYTES
+
+_FILES_PER_BATCH = 1_000
+
+
+class _Line(msgspec.Struct):
+    record: Record
+    document: Document | None = None
+    rejected: Rejected | None = None
+
+
+def send(
+    client: Client, files: Sequence[Path], columns: Mapping[str, str] | None, key: str | None
+) -> Iterator[str]:
+    """The ids of the batches: one, unless the files are too many or too large for one request."""
+    for group in _groups(files):
+        contents = [
+            (os.fsencode(path).decode(errors="replace"), path.read_bytes()) for path in group
+        ]
+        digest = hashlib.sha256(msgspec.msgpack.encode((key, contents, columns))) if key else None
+        yield client.submit_files(contents, columns, digest.hexdigest() if digest else None)
+
+
+def _groups(files: Sequence[Path]) -> list[list[Path]]:
+    groups: list[list[Path]] = []
+    room = 0
+    for path in files:
+        size = path.stat().st_size
+        if size > MAX_FILE_BYTES:
+            raise TooLarge(f"{path} is larger than {MAX_FILE_BYTES:,} bytes; nothing was sent")
+        if not groups or size > room or len(groups[-1]) == _FILES_PER_BATCH:
+            groups.append([])
+            room = MAX_FILE_BYTES
+        groups[-1].append(path)
+        room -= size
+    return groups
+
+
+def show_progress(client: Client, batch_ids: Iterable[str]) -> None:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True)) as progress:
+        for batch_id in batch_ids:
+            bar = progress.add_task("queued", total=None)
+            for batch in client.follow(batch_id, every=0.25):
+                finished = batch["done"] + batch["failed"]
+                progress.update(
+                    bar, description=batch["state"], total=batch["total"], completed=finished
+                )
+
+
+def fetch(client: Client, batch_ids: Iterable[str]) -> Iterator[tuple[Document | Rejected, Record]]:
+    decode = msgspec.json.Decoder(_Line).decode
+    for batch_id in batch_ids:
+        for line in map(decode, client.result_lines(batch_id, with_input=True)):
+            yield line.document or line.rejected or Document(), line.record
