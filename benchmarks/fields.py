@@ -1,7 +1,5 @@
 """How often the fields found in a text are right, and what reading a document costs."""
 
-import argparse
-import json
 import re
 import tarfile
 import time
@@ -10,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks.measures import parser, print_table, read_lines
 from guidang_segmenter.fields import resolve_fields
 from guidang_segmenter.html_parts import parse_html
 from guidang_segmenter.page.signature import DATE
@@ -23,10 +22,6 @@ NAMES = ("title", "doc_number", "author", "date")
 Case = tuple[str, str, dict[str, str | None]]
 
 
-def rows(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
 def comparable(name: str, value: str | None) -> object:
     if not value:
         return None
@@ -38,13 +33,13 @@ def comparable(name: str, value: str | None) -> object:
 
 
 def invented_pages(data: Path) -> Iterator[Case]:
-    for row in rows(data / "pages.jsonl"):
+    for row in read_lines(data / "pages.jsonl"):
         yield row["id"], row["text"], row["expect"]
 
 
 def published_documents(data: Path) -> Iterator[Case]:
     """The site's metadata is the answer, for those fields that the body shows too."""
-    for row in rows(data / "state-council.jsonl"):
+    for row in read_lines(data / "state-council.jsonl"):
         text = normalise_line(row["text"])
         dates = {parse_date(date) for date in re.findall(DATE, normalise(row["text"]))}
         shown = {name: row[name] for name in NAMES if normalise_line(row[name]) in text}
@@ -55,7 +50,7 @@ def published_documents(data: Path) -> Iterator[Case]:
 
 def news_articles(data: Path) -> Iterator[Case]:
     """News has no number, issuer or signing date, so any that is found counts as wrong."""
-    for number, row in enumerate(rows(data / "sogou" / "test.jsonl")):
+    for number, row in enumerate(read_lines(data / "sogou" / "test.jsonl")):
         yield str(number), row["text"], dict.fromkeys(NAMES[1:])
 
 
@@ -72,7 +67,7 @@ def score(cases: Iterator[Case], show_misses: bool) -> Counter[str]:
     return outcomes
 
 
-def seconds(action: Callable[[Any], object], items: Sequence[Any]) -> float:
+def processor_seconds(action: Callable[[Any], object], items: Sequence[Any]) -> float:
     action(items[0])
     start = time.process_time()
     for item in items:
@@ -81,16 +76,16 @@ def seconds(action: Callable[[Any], object], items: Sequence[Any]) -> float:
 
 
 def costs(data: Path) -> Iterator[tuple[str, str]]:
-    catalogue = [Document(**row) for row in rows(data / "catalogue.jsonl")]
+    catalogue = [Document(**row) for row in read_lines(data / "catalogue.jsonl")]
     titles = [document.title for document in catalogue]
-    yield "Normalise a title", f"{seconds(normalise, titles) / len(titles) * 1e6:.1f} µs"
-    spent = seconds(lambda document: resolve_fields(document, None), catalogue)
+    yield "Normalise a title", f"{processor_seconds(normalise, titles) / len(titles) * 1e6:.1f} µs"
+    spent = processor_seconds(lambda document: resolve_fields(document, None), catalogue)
     yield "Fields of a catalogue row", f"{spent / len(catalogue) * 1e6:.1f} µs"
     for kind, path in ("news", "sogou/test.jsonl"), ("official", "state-council.jsonl"):
-        texts = [row["text"] for row in rows(data / path)]
-        speed = sum(map(len, texts)) / seconds(normalise, texts) / 1e6
+        texts = [row["text"] for row in read_lines(data / path)]
+        speed = sum(map(len, texts)) / processor_seconds(normalise, texts) / 1e6
         yield f"Normalise {kind} text", f"{speed:.0f} M characters/s"
-        spent = seconds(lambda text: resolve_fields(Document(text=text), text), texts)
+        spent = processor_seconds(lambda text: resolve_fields(Document(text=text), text), texts)
         yield f"Find fields in {kind} text", f"{spent / len(texts) * 1e6:.0f} µs a document"
     with tarfile.open(data / "web-pages.tar.xz") as archive:
         pages = [
@@ -98,26 +93,24 @@ def costs(data: Path) -> Iterator[tuple[str, str]]:
             for member in archive
             if "test/" in member.name and (file := archive.extractfile(member))
         ]
-    yield "Parse HTML", f"{len(pages) / seconds(parse_html, pages):.0f} pages/s"
+    yield "Parse HTML", f"{len(pages) / processor_seconds(parse_html, pages):.0f} pages/s"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--misses", action="store_true", help="list each field that is not right")
-    arguments = parser.parse_args()
-    lines = ["| Set | Fields | Right | Null instead | Wrong |", "|---|---|---|---|---|"]
+    options = parser(__doc__)
+    options.add_argument("--misses", action="store_true", help="list each field that is not right")
+    arguments = options.parse_args()
+    rows = []
     for name, cases in (
         ("pages.jsonl", invented_pages),
         ("state-council.jsonl", published_documents),
         ("sogou", news_articles),
     ):
         outcomes = score(cases(arguments.data), arguments.misses)
-        shares = (f"{outcomes[key] / outcomes.total():.1%}" for key in ("right", "null", "wrong"))
-        lines.append(f"| `{name}` | {outcomes.total():,} | {' | '.join(shares)} |")
-    lines += ["", "| Step | Processor time |", "|---|---|"]
-    lines += [f"| {step} | {cost} |" for step, cost in costs(arguments.data)]
-    print("\n".join(lines))
+        shares = (f"{outcomes[key] / outcomes.total():.2%}" for key in ("right", "null", "wrong"))
+        rows.append((f"`{name}`", f"{outcomes.total():,}", *shares))
+    print_table(("Set", "Fields", "Right", "Null instead", "Wrong"), rows)
+    print_table(("Step", "Processor time"), costs(arguments.data))
 
 
 if __name__ == "__main__":

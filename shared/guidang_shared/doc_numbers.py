@@ -22,7 +22,9 @@ _SPELLINGS = [
         f"(?P<code>.{{0,80}}?){_BRACKETED_YEAR}(?P<more>[^0-9第]{{1,20}}?)第?{_SERIAL}{_END}",
         # 公告2019年第7号, and a number that lost one bracket
         f"(?P<code>.{{0,80}}?)[{OPENING_BRACKETS}]?(?P<year>[{DIGITS}]{{4}})"
-        f"(?:[年{CLOSING_BRACKETS}]第?|[第 -]){_SERIAL}{_END}",
+        f"(?:[年{CLOSING_BRACKETS}]第?|[第 ]){_SERIAL}{_END}",
+        # 鹤钢环20173号, as text extraction leaves it
+        "(?P<code>[^0-9〔（\\[第]{1,80}?)(?P<year>19[5-9][0-9]|20[0-3][0-9])(?P<serial>[1-9][0-9]{0,3})号",
         f"(?P<code>.{{0,80}}?)（?第{_SERIAL}号）?",  # 主席令第四十七号
         "(?P<code>[^0-9]{1,80})(?P<serial>[0-9]{1,8})号",
     )

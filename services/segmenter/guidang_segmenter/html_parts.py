@@ -2,15 +2,12 @@
 
 import heapq
 import re
-from collections import Counter
 
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from guidang_shared.errors import TooLarge
+from guidang_segmenter.html_limits import check_limits, tag_names
 
-MAX_DEPTH = 2_000
-MAX_TAGS = 500_000
 MAIN_BLOCKS = 20
 
 _TITLE_WEIGHT = 5
@@ -21,21 +18,15 @@ _FONT_SIZE = re.compile(r"\s*([-+]?)(\d{1,3})")
 _BASE_FONT_SIZE = 3
 
 
-def _tags(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_HEADINGS = _tags("h1 h2 h3")
-_UNREAD = _tags("script style noscript template iframe noframes noembed svg select textarea title")
-_CELLS = _tags("td th")
-_BLOCKS = _tags(
+_HEADINGS = tag_names("h1 h2 h3")
+_UNREAD = tag_names(
+    "script style noscript template iframe noframes noembed svg select textarea title"
+)
+_CELLS = tag_names("td th")
+_BLOCKS = tag_names(
     "address article aside blockquote br caption center dd div dl dt fieldset figcaption figure "
     "footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section table tr ul"
 )
-_NEED_NO_END_TAG = _tags(
-    "a area base br col dd dt embed hr img input li link meta option p param source td th tr wbr"
-)
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
 
 
 class HtmlParts(Struct, frozen=True):
@@ -53,7 +44,7 @@ class HtmlParts(Struct, frozen=True):
 
 def parse_html(html: str) -> HtmlParts:
     """Nothing is fetched or run. Raises TooLarge for a page past the limits on tags."""
-    _check_nesting(html)
+    check_limits(html)
     tree = LexborHTMLParser(html.encode(errors="ignore"))
     title_node = tree.css_first("title:not(svg title)")
     title = " ".join(title_node.text().split()) if title_node else ""
@@ -146,25 +137,3 @@ def _font_weight(node: LexborNode, inherited: int) -> int:
         return inherited
     points = int(size[1] + size[2]) + (_BASE_FONT_SIZE if size[1] else 0)
     return _FONT_SIZE_WEIGHTS.get(min(points, 7), 0)
-
-
-def _check_nesting(html: str) -> None:
-    """An HTML5 parser's work grows with the square of the depth, so look before parsing."""
-    tags = html.count("<")
-    if tags > MAX_TAGS:
-        raise TooLarge(f"The HTML has more than {MAX_TAGS:,} tags")
-    if tags <= MAX_DEPTH:
-        return
-    unclosed: Counter[str] = Counter()
-    depth = 0
-    for closes, name in _TAG.findall(html.lower()):
-        if name in _NEED_NO_END_TAG:
-            continue
-        if not closes:
-            unclosed[name] += 1
-            depth += 1
-            if depth > MAX_DEPTH:
-                raise TooLarge(f"The HTML is nested more than {MAX_DEPTH:,} levels deep")
-        elif unclosed[name]:
-            unclosed[name] -= 1
-            depth -= 1

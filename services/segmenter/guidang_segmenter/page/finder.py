@@ -3,7 +3,7 @@
 import re
 
 from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
-from guidang_segmenter.page.issuers import JOINT, is_damaged_copy
+from guidang_segmenter.page.issuers import best_reading
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
 from guidang_segmenter.page.signature import Signature, find_signature
 from guidang_shared.normalise import fold, normalise
@@ -11,7 +11,10 @@ from guidang_shared.records import Fields
 
 _SLIP_HEADING_CHARS = 120
 _TAIL_CHARS = 600
-_SLIP_END = re.compile(r"\f|\n(?=.{2,40}文 *件 *\n)")
+_SIGNATURE_WITHIN_CHARS = 300_000
+_SLIP_END = re.compile(r"\f|\n(?=.{2,40}文 *件\s*\n)")
+_FORWARDS = re.compile("转发|批转")
+_UNSIGNED = Signature(None, None)
 
 
 def find_fields(body: str) -> Fields:
@@ -20,18 +23,19 @@ def find_fields(body: str) -> Fields:
     slip, start = _routing_slip(body)
     head = read_head(fold(body[start : start + HEAD_CHARS]))
     signature = _signature(body[start:], head)
-    printed = Fields(
-        head.title,
-        head.number and str(head.number),
-        _issuer(signature and signature.issuer, head.issuer),
-        signature.date if signature else head.labelled.date or head.date,
-    )
-    sources = (printed, head.labelled, slip)
+    if not signature or _signs_forwarded_paper(signature, head):
+        signature = _UNSIGNED
+    issuer = best_reading(signature.issuer, head.issuer)
+    # A bare first line or a bare date may be anything; with an author they make a document.
+    title = head.title or (head.heading if issuer else None)
+    is_document = head.is_official or title or (issuer and signature.date)
+    if not is_document:
+        signature, issuer = _UNSIGNED, None
     return Fields(
-        *(
-            next(filter(None, (getattr(source, name) for source in sources)), None)
-            for name in Fields.__struct_fields__
-        )
+        title or head.labelled.title or slip.title,
+        str(head.number) if head.number else head.labelled.doc_number or slip.doc_number,
+        issuer or head.labelled.author or slip.author,
+        signature.date or head.labelled.date or head.date or slip.date,
     )
 
 
@@ -47,16 +51,15 @@ def _routing_slip(body: str) -> tuple[Fields, int]:
 def _signature(body: str, head: Head) -> Signature | None:
     """An official document may have attachments after its signature; any other ends with it."""
     if not head.is_official and len(body) > _TAIL_CHARS:
-        return find_signature(fold(body[-_TAIL_CHARS:]), 0, None)
-    text = fold(body)
-    start = text.find(head.body_opening[:40]) if head.body_opening else 0
-    return find_signature(text, max(start, 0), head.number and head.number.year)
+        return find_signature(fold(body[-_TAIL_CHARS:]), 0, None, head.issuer)
+    text = fold(body[:_SIGNATURE_WITHIN_CHARS])
+    start = max(text.find(head.body_opening[:40]), 0)
+    return find_signature(text, start, head.number.year if head.number else None, head.issuer)
 
 
-def _issuer(signed: str | None, printed: str | None) -> str | None:
-    if not signed or not printed:
-        return signed or printed
-    # Seals cover some of several signatures, and the masthead lists them all.
-    if set(signed.split(JOINT)) <= set(printed.split(JOINT)) or is_damaged_copy(signed, printed):
-        return printed
-    return signed
+def _signs_forwarded_paper(signature: Signature, head: Head) -> bool:
+    """With its own signature unreadable, a forwarding notice shows only the original's."""
+    if not (signature.issuer and head.issuer and _FORWARDS.search(head.title or "")):
+        return False
+    signed, printed = signature.issuer, head.issuer
+    return printed not in signed and best_reading(signed, printed) == signed

@@ -5,16 +5,17 @@ from difflib import SequenceMatcher
 
 from guidang_shared.normalise import HAN, normalise_line
 
-JOINT = "、"
+_JOINT = "、"
+_LONGEST_LINE = 400
 
 _ENDINGS = (
     "[厂局部厅处科室院会委府办所站校行社队组署团馆段矿台联协库店场司园]"
-    "|中心|大学|中学|小学|车间|中央|海关|支部|总支|人大|军区|机关|党校|基地|电视|医院"
+    "|中心|大学|中学|小学|车间|中央|海关|支部|总支|人大|军区|机关|党校|基地|机制"
 )
 _NAME = re.compile(f"[{HAN}A-Za-z0-9（）·“”]{{1,40}}(?:{_ENDINGS})(?:（[{HAN}]{{1,12}}）)?")
 _NOT_A_NAME = re.compile(
     r"^(?:附件|附：|抄|[主报发]送|各|请|特此|此致|以上|现|为|根据|按照|\d{1,2}(?![\d届])|（)"
-    r"|关于|的|[转印]发|(?:[执施试进举发运]行|[大开机体]会|[全内干]部|现场|市场|之处)$"
+    r"|\d[年月日]|关于|的|[转印]发|(?:[执施试进举发运]行|[大开机体例]会|(?:协调|办公|座谈|专题|分析|调度)会|[全内干]部|现场|市场|之处)$"
 )
 _ASSEMBLY = re.compile("代表大会$")
 # Words that name part of the organisation before them, never a second issuer.
@@ -23,32 +24,35 @@ _PART = re.compile(
     "|(?:股份|集团)?(?:有限)?(?:责任)?[总分]?公司|(?:领导)?小组(?:办公室)?|.{1,4}(?:[科处室]|车间)|.{1,2}"
 )
 _SEAL = re.compile(r"[（(\[](?:加?盖|公|印|签|单位)*[章印][）)\]]|[★☆]|(?:盖|公|印)章$")
+_SPECKS = re.compile(r"(?<=[^ -~]) [ -~]{1,40}$|^[!-/:-@[-`{-~ ]+")
 _BETWEEN_NAMES = re.compile(r"[\s、]+")
 
 
-def is_name(text: str) -> bool:
+def _is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text) and (_ASSEMBLY.search(text) or not _NOT_A_NAME.search(text)))
 
 
 def without_seal(line: str) -> str:
-    return _SEAL.sub("", line).strip()
+    return _SPECKS.sub("", _SEAL.sub("", line).strip())
 
 
 def names_in(line: str) -> list[str]:
     """The issuers on a line that holds nothing else. A space may part two, or be OCR's."""
+    if len(line) > _LONGEST_LINE:
+        return []
     names: list[str] = []
     pending = ""
     for word in _BETWEEN_NAMES.split(line):
         pending += normalise_line(word)
-        if names and is_name(pending) and len(pending) > 2 and _PART.fullmatch(pending):
+        if names and _is_name(pending) and len(pending) > 2 and _PART.fullmatch(pending):
             names[-1] += pending
             pending = ""
-        elif len(pending) > 2 and is_name(pending):
+        elif len(pending) > 2 and _is_name(pending):
             names.append(pending)
             pending = ""
     if pending:
         whole = "".join(names[-1:]) + pending
-        return [*names[:-1], whole] if is_name(whole) else []
+        return [*names[:-1], whole] if _is_name(whole) else []
     return names
 
 
@@ -60,11 +64,18 @@ def joined(names: list[str]) -> str | None:
         for name in distinct
         if not any(name != other and other.endswith(name) for other in distinct)
     ]
-    return JOINT.join(kept) or None
+    return _JOINT.join(kept).replace("中华人民共和国国务院", "国务院") or None
 
 
-def is_damaged_copy(signed: str, printed: str) -> bool:
-    """Whether a signature is the printed name with characters lost or misread under the seal."""
-    if signed == printed or len(signed) > len(printed) + 1 or signed[-1] != printed[-1]:
-        return False
-    return printed.endswith(signed) or SequenceMatcher(None, signed, printed).ratio() >= 0.75
+def best_reading(first: str | None, second: str | None) -> str | None:
+    """`first`, unless it is `second` with characters or co-issuers lost under a seal or stamp."""
+    if not first or not second:
+        return first or second
+    if set(first.split(_JOINT)) <= set(second.split(_JOINT)):
+        return second
+    is_damaged = (
+        -1 <= len(second) - len(first) <= 2
+        and first[-1] == second[-1]
+        and SequenceMatcher(None, first, second).ratio() >= 0.75
+    )
+    return second if is_damaged else first

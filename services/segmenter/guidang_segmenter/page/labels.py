@@ -9,16 +9,21 @@ from guidang_shared.records import Fields
 
 _TITLE = "(?:文件|来文|公文)?(?:标题|题名)|文件名称"
 _NUMBER = "[发来]文字号|[来原]文(?:文号|编号|号)|文件(?:编号|字号)|(?<![收发])文号"
-_AUTHOR = "[发来]文(?:机关|单位)|发布机构|责任者"
-_DATE = "(?:成文|签发)(?:日期|时间)"
+_AUTHOR = "[发来]文(?:机关|单位)|发布机构|责任者|(?:编制|填报|制表)(?:单位|部门)"
+_DATE = "(?:成文|签发|签订|编制|填报)(?:日期|时间)"
 _OTHER = (
     "索引号|主题分类|主题词|[收发来]文(?:日期|时间|编号|序号|号)|收文(?:单位|文号|字号)|发布(?:日期|时间)"
     "|(?:拟办|批办|处理|办理|承办|会签|审核)(?:意见|结果|情况|部门|单位)|领导(?:批示|意见)|公文种类"
     "|紧急程度|密级|份数|缓急|有效性|时效|来源|备注|拟稿(?:人|单位|部门)?|核稿人?|签发人?|主送|抄送|附件"
 )
-_LABEL = f"(?:(?P<title>{_TITLE})|(?P<number>{_NUMBER})|(?P<author>{_AUTHOR})|(?P<date>{_DATE})|{_OTHER})"
+_LABEL = (
+    f"(?:(?P<title>{_TITLE})|(?P<number>{_NUMBER})|(?P<author>{_AUTHOR})|(?P<date>{_DATE})"
+    f"|{_OTHER})"
+)
 _ANY_LABEL = re.compile(f"{_LABEL}：?")
 _LABEL_WITH_COLON = re.compile(f"{_LABEL}：")
+# These begin ordinary lines of a document too.
+_NOT_FIELDS = ("签发人", "签发：", "主送", "抄送", "附件")
 _SLIP = re.compile(
     "^.{0,30}(?:(?:[收发来公]文|文件)(?:处理|办理|传阅|阅办|承办|拟稿|批办|呈批|审批|登记)(?:专用)?[单笺签表卡]"
     "|[发拟]文稿纸)$",
@@ -30,9 +35,8 @@ def is_routing_slip(top_of_page: str) -> bool:
     return bool(_SLIP.search(top_of_page))
 
 
-def label_starting(line: str) -> str | None:
-    found = _LABEL_WITH_COLON.match(line)
-    return found[0] if found else None
+def is_labelled(line: str) -> bool:
+    return bool(_LABEL_WITH_COLON.match(line)) and not line.startswith(_NOT_FIELDS)
 
 
 def labelled_fields(text: str, on_slip: bool) -> Fields:

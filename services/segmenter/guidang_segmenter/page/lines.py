@@ -1,15 +1,16 @@
-"""The lines at the top of a page, restored where an export or OCR ran them together."""
+"""The lines at the top of a page: restoring them, and telling stamps and prose from the rest."""
 
 import re
 
-from guidang_segmenter.page.titles import OFFICIAL_KINDS
+from guidang_segmenter.page.number_lines import MARKS
+from guidang_segmenter.page.titles import OFFICIAL_KINDS, is_formal
 from guidang_shared.doc_numbers import CLOSING_BRACKETS, OPENING_BRACKETS
 from guidang_shared.normalise import HAN, normalise_line
 
 _LONGEST_PRINTED_LINE = 60
 _YEAR_AND_SERIAL = rf"[{OPENING_BRACKETS}] ?\d{{4}} ?[{CLOSING_BRACKETS}] ?第? ?\d{{1,5}} ?号"
 _NUMBER = f"[{HAN}]{{1,10}} ?{_YEAR_AND_SERIAL}"
-_CUE = re.compile(f"关 ?于|{_YEAR_AND_SERIAL}|令 ?第|纪要")
+_CUE = re.compile(f"关 ?于|{_YEAR_AND_SERIAL}|令 ?第|纪要|号 *\n")
 _SPACE_BETWEEN_LINES = re.compile(
     rf"(?<![\d{CLOSING_BRACKETS}第:： ]) +(?![{OPENING_BRACKETS}号 ])|(?<=\d) +(?![年月日号 ])"
 )
@@ -17,23 +18,62 @@ _LINE_ENDS = re.compile(
     f"文件(?= ?{_NUMBER}| ?[{HAN}]{{0,30}}关于)"
     f"|的.{{0,4}}?(?:{OFFICIAL_KINDS})(?!精神|要求|[》”）)的，,、。和及])"
     f"(?= ?(?:{_NUMBER}|[^《》的\n。]{{2,90}}[：:]|为|根据|按照|经|现将))"
-    "|令(?=第.{1,8}号)|(?<=令)第.{1,8}?号"
+    "|令(?=第.{1,8}号(?![公发修）)]))|(?<=令)第.{1,8}?号(?![公发修）)])"
 )
 _NUMBER_LINE = re.compile(
     f"^(?!根据|按照|依据|转发|关于|你|贵|现){_NUMBER}(?: ?签发人[：:] ?[{HAN}]{{2,3}}?(?=关于)|(?! ?签发))"
     "(?!文|[）)，,、》]|通知|的|精神|要求|收悉)",
     re.M,
 )
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff\ufffd]")
+_BREAK_INSIDE_NUMBER = re.compile(
+    rf"(?<=\d{{4}}[{CLOSING_BRACKETS}])\s+(?=第?\d+\s*号)|(?<=\d)\s+(?=号 *\n)"
+)
+_STAMP_WORDS = (
+    "归档章?|已归档|全宗号?|年度|[室馆]编|件号|机构或?|问题|保管|期限|页数"
+    "|档号|目录号?|案卷号|盒号|份号|永久"
+    r"|长期|短期|定期|\d+年|[副正]本|复印件|存档|已阅|附件|总?第.{1,4}[页期]|共.{1,3}页"
+    "|办公室|综合|党群|行政|经营|生产"
+)
+_FURNITURE = re.compile(
+    f"(?:{MARKS}|{_STAMP_WORDS}|[^{HAN}])*+|.|.{{0,20}}(?:收文|归档|档案|专用)章.{{0,20}}"
+    r"|(?:[签会][发签]人?|收[文字]|编号|份号|档号|全宗号|保管期限)(?:[^，。]{0,5}|[^，。]*[\d：][^，。]*)"
+    "|[^，。：各]{1,6}：[^，。]{1,40}"
+)
+_OPENS_BODY = re.compile(
+    r"[一1]、|1\.(?!\d)|第一[章条节]|（一）|根据|按照|依据|为了|为[进加深贯规切做]|现将|兹|经研究"
+)
+_PROSE = re.compile("[；：]|，.{12}|^.{16,}，|，$")
+# Characters of private fonts, and the Markdown that some OCR engines write.
+_NOT_TEXT = re.compile(r"[\ue000-\uf8ff\ufffd]|\*\*|^#+ ", re.M)
 
 
 def head_lines(top: str) -> list[str]:
     """The non-empty lines of folded text, with their inner spaces."""
-    opening, stop, rest = _PRIVATE_USE.sub("", top).partition("。")
+    opening, stop, rest = _NOT_TEXT.sub("", top).partition("。")
     if _CUE.search(opening):
+        opening = _BREAK_INSIDE_NUMBER.sub("", opening)
         opening = "\n".join(map(_split_at_spaces, opening.splitlines()))
         opening = _NUMBER_LINE.sub("\\g<0>\n", _LINE_ENDS.sub("\\g<0>\n", opening))
     return [line for line in map(str.strip, (opening + stop + rest).splitlines()) if line]
+
+
+def is_furniture(line: str) -> bool:
+    """Stamps, secrecy marks, page numbers, a fax header's entries and specks that OCR read."""
+    return bool(_FURNITURE.fullmatch(line))
+
+
+def is_addressee(line: str) -> bool:
+    return line.endswith(("：", "；")) or line.startswith("各")
+
+
+def ends_head(line: str, after_title: bool) -> bool:
+    if "。" in line or _OPENS_BODY.match(line) or line.endswith("："):
+        return True
+    if is_formal(line):
+        return False
+    # A title's first line may have a comma, as in 关于开展“安全第一，预防为主”.
+    is_prose = _PROSE.search(line) and not line.startswith("关于")
+    return bool(is_prose) or (after_title and is_addressee(line))
 
 
 def _split_at_spaces(line: str) -> str:

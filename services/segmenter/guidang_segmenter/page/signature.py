@@ -2,101 +2,106 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from guidang_segmenter.page.issuers import joined, names_in, without_seal
 from guidang_shared.dates import parse_date
-from guidang_shared.normalise import HAN, normalise, normalise_line
+from guidang_shared.normalise import HAN, normalise_line
 from guidang_shared.numerals import DIGITS, NUMERALS
 
 DATE = (
-    f"(?:[{DIGITS}]{{4}}|民国[{NUMERALS}]{{1,3}})年[{NUMERALS}元]{{1,2}}月(?:[{NUMERALS}]{{1,3}}日)?"
+    f"(?:[{DIGITS}]{{4}}|民国[{NUMERALS}]{{1,3}})年"
+    f"[{NUMERALS}元]{{1,2}}月(?:[{NUMERALS}]{{1,3}}日)?"
     r"|\d{4}[-./]\d\d?[-./]\d\d?"
 )
 
 _LOOK_BACK = 400
 _MAX_DATES = 50
-_SPACED = f"[{NUMERALS}元 ]"
-_AFTER_DATE = r"[ .。|]*+(?:[\n\f]|$|[（(] ?(?:此 ?件|本文|联 ?系|[盖印公]|主动|不)|抄 ?[送报]|主 ?题 ?词|附 ?件)"
-# Begins with the one fixed character, which makes the scan of a long body cheap.
-_DATE_ENDING_A_LINE = re.compile(
-    rf"年{_SPACED}{{1,6}}月(?:{_SPACED}{{1,8}}日)?(?={_AFTER_DATE}|(?<=日) )"
-    rf"|[-./]\d\d?[-./]\d\d?(?={_AFTER_DATE})"
+# What OCR makes of a date under a seal: l for 1, a dash for 一, the seal's star, stray breaks.
+_MISREAD = str.maketrans("lI—", "11一", " \n★")
+_IN_DATE = f"[{NUMERALS}元lI— \n★]"
+_AFTER_DATE = re.compile(
+    r"[ .。|]*+(?:[\n\f]|$|[（(] ?(?:此 ?件|本文|联 ?系|[盖印公]|主动|不)"
+    r"|抄 ?[送报]|主 ?题 ?词|附 ?件)"
 )
-_DATE_AT_END = re.compile(f"(?:(?:落款|签订|签署|签发|成文|填报|报告)?(?:日期|时间)：)?({DATE})$")
-_DATE_START = re.compile(rf"(?:民 ?国{_SPACED}{{1,7}}|(?:[{DIGITS}] ?){{4}} *)$")
-_PRINTED = re.compile(r"\s*(?:印 ?[发制]|翻 ?印|[印发封] *(?:\n|$)|[起前止至])")
-_COLOPHON = re.compile(
-    r"(?:抄 *[送报] *[：:]|主 *题 *词 *[：:]|[\n\f] *(?:抄 *[送报]|主 *题 *词|分 *送 *[：:]))"
+# The search starts after the year, at a fixed character, which keeps a long body cheap.
+_DATE_AFTER_YEAR = re.compile(
+    rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}日)?(?={_AFTER_DATE.pattern}|(?<=日) )"
+    r"|(?=\s*+$))"
+    rf"|[-./] ?\d\d? ?[-./] ?\d\d?(?={_AFTER_DATE.pattern})"
 )
-_ATTACHMENT = re.compile(
-    r"[\n\f] *附 *[件录表]? *[\d一]?(?: *\n|[ ：:]+\n(?!\s*[1一]))|\f\s*附 *件 *\d? *\n"
+_YEAR = re.compile(rf"(?:(?:中 ?华 ?)?民 ?国{_IN_DATE}{{1,7}}|(?:[{DIGITS}lI—][ ★]?){{4}} *)$")
+_DATE_LABEL = re.compile(r"(?:(?:落款|签[订署发]|成文|填报|报告|申请)(?:日期|时间)|日 ?期) ?[：:]$")
+_NOT_SIGNING = re.compile(r"\s*(?:印 ?[发制]|翻 ?印|[印发封] *(?:\n|$)|[起前止至])")
+_OWN_TEXT_ENDS = re.compile(
+    r"[\n\f。] *+(?:抄 *[送报]|主 *题 *词|分 *送 *[：:]"  # the colophon (版记)
+    r"|附 *[件录表]? *[\d一]?(?: *+\n|[ ：:]++\n(?!\s*[1一])))"  # an attachment, not their list
+    r"|[\n\f].{2,30}文 *件\s*\n.{1,16}\d{4}.{2,8}号"  # a forwarded document
+    r"|日 *+(?:抄 *[送报]|主 *题 *词)"
 )
-_SIGNER = re.compile(f"(?:代?[总经]理|总经理|董事长|主席|主任|书记|[{HAN}]长)：?[{HAN}]{{2,4}}")
+_SIGNER = re.compile(
+    f"(?:[{HAN}]{{0,4}}(?:[总经]理|主席|主任|书记|长)：?|.{{2,5}}[人表](?:（.{{2}}）)?：)[{HAN}]{{2,4}}"
+)
 _ROLE = re.compile("^(?:[编填申制呈][制报请表]|报告|发文|落款)?(?:单位|部门|机关)[：:]")
-_NOISE = re.compile(f"[^{HAN}]*|.|（[^（）]*）")
-_SENTENCE_END = "。！"
+_NOISE = re.compile(f"[^{HAN}]*|.|（[^（）]*）|第.{{1,3}}页.*|此页无正文")
+_FINISHED = re.compile("(?:[。！.]”?）?|此复|此令|敬礼|此致|特此.{2})$")
+_DAMAGED_NAME = re.compile("(?!附|此|特此|敬礼)[^，。、：；！.]{2,25}")
+_LEADS_INTO_DATE = re.compile("(?:[于自至到在从为：，、]|时间|日期|期限)$")
 
 
 @dataclass(frozen=True, slots=True)
 class Signature:
     issuer: str | None
-    date: str
+    date: str | None
 
 
-def find_signature(text: str, start: int, year: int | None) -> Signature | None:
+def find_signature(text: str, start: int, year: int | None, issuer: str | None) -> Signature | None:
     """The first signature in folded `text` after `start`, and before attachments or the colophon.
 
-    `year` is that of the document's number. A date far from it belongs to another document.
+    `year` and `issuer` are what the head says. A date far from that year is another document's.
     """
-    end = len(text)
-    for count, found in enumerate(_DATE_ENDING_A_LINE.finditer(text, start)):
-        if not count:
-            limits = (pattern.search(text, start) for pattern in (_COLOPHON, _ATTACHMENT))
-            end = min((limit.start() for limit in limits if limit), default=end)
-        if found.start() > end or count > _MAX_DATES:
-            break
-        if _PRINTED.match(text, found.end()):
-            continue
-        signature = _signature_ending_at(text, found)
-        if signature and (not year or abs(int(signature.date[:4]) - year) <= 1):
+    limit = _OWN_TEXT_ENDS.search(text, start)
+    text = text[: limit.start() + 1] if limit else text
+    for found in islice(_DATE_AFTER_YEAR.finditer(text, start), _MAX_DATES):
+        signature = _signature_at(text, found, issuer)
+        if signature and signature.date and (not year or abs(int(signature.date[:4]) - year) <= 1):
             return signature
-    return None
+    names, above = _names_at_end(text[max(start, len(text) - _LOOK_BACK) :].splitlines())
+    return Signature(names, None) if names and _is_finished(above) else None
 
 
-def _signature_ending_at(text: str, found: re.Match[str]) -> Signature | None:
+def _signature_at(text: str, found: re.Match[str], issuer: str | None) -> Signature | None:
     before = text[max(0, found.start() - _LOOK_BACK) : found.start()]
-    year = _DATE_START.search(before, max(0, len(before) - 16))
-    if not year or not (date := parse_date((year[0] + found[0]).replace(" ", ""))):
+    year = _YEAR.search(before, max(0, len(before) - 16))
+    if not year or _NOT_SIGNING.match(text, found.end()):
         return None
-    *above, beside = before[: year.start()].replace("\f", "\n").split("\n")
-    ends_line = bool(re.match(_AFTER_DATE, text[found.end() : found.end() + 20]))
-    beside = beside.strip()
-    if any(mark in beside for mark in _SENTENCE_END):
-        return _run_on_signature(beside, date)
-    if not ends_line:
+    date = parse_date((year[0] + found[0]).translate(_MISREAD))
+    *lines, beside = before[: year.start()].replace("\f", "\n").split("\n")
+    beside = _DATE_LABEL.sub("", beside.strip()).strip()
+    if "。" in beside:
+        return _run_on_signature(beside.rpartition("。")[2].strip(), date)
+    if not _AFTER_DATE.match(text, found.end()):
         return None
-    dated = _DATE_AT_END.search(normalise_line(beside) + "2000年1月")
-    if dated and dated.start() < len(normalise_line(beside)):
-        beside = normalise_line(beside)[: dated.start()]
-        if not beside and "时间" in dated[0] and "签" not in dated[0]:
-            return None
-    if not (_is_noise(beside) or _names(beside) or _SIGNER.fullmatch(normalise_line(beside))):
+    if not (_is_noise(beside) or _names(beside) or _is_signer(beside)):
         return None
-    lines = [line for line in (*above, beside) if not _is_noise(line)]
-    names: list[str] = []
-    while lines and _SIGNER.fullmatch(normalise_line(lines[-1])):
-        lines.pop()
-    while lines and _names(lines[-1]) and len(names) < 30:
-        names.insert(0, _bare(lines.pop()))
-    if not names and lines and _leads_into_date(normalise(lines[-1])):
+    names, above = _names_at_end([*lines, beside])
+    if not names and above and _LEADS_INTO_DATE.search(above[-1]):
         return None
-    return Signature(joined(names_in(" ".join(names))), date)
+    if not names and not beside and above and _DAMAGED_NAME.fullmatch(above[-1]):
+        above.pop()
+    # A table of deadlines in the body has names and dates too, but text on both sides.
+    rest = text[found.end() : found.end() + _LOOK_BACK].partition("\f")[0]
+    is_last = all(map(_is_noise, rest.split("\n")))
+    return (
+        Signature(names, date)
+        if is_last or _is_finished(above) or (names and names == issuer)
+        else None
+    )
 
 
-def _run_on_signature(line: str, date: str) -> Signature | None:
-    """In text without line breaks, a signature is a name between a full stop and the date."""
-    closing = re.split(f"[{_SENTENCE_END}]", line)[-1].strip()
-    if not closing or _SIGNER.fullmatch(normalise_line(closing)):
+def _run_on_signature(closing: str, date: str | None) -> Signature | None:
+    """In text without line breaks, a signature is what stands between a full stop and the date."""
+    if not closing or _is_signer(closing):
         return Signature(None, date)
     if closing.startswith(("附", "特此", "此")):
         return Signature(joined(_names(closing.split()[-1])), date)
@@ -104,11 +109,27 @@ def _run_on_signature(line: str, date: str) -> Signature | None:
     return Signature(joined(names), date) if names else None
 
 
-def _leads_into_date(line: str) -> bool:
-    """A sentence that wraps just before a date leaves the date alone on its line."""
-    return line.endswith(
-        ("于", "自", "至", "到", "在", "从", "为", "：", "，", "、", "时间", "日期", "期限")
-    )
+def _names_at_end(lines: list[str]) -> tuple[str | None, list[str]]:
+    """The issuers on the last lines, and the lines above them, normalised."""
+    names: list[str] = []
+    while lines:
+        if _names(lines[-1]):
+            names.insert(0, _bare(lines[-1]))
+        elif not (_is_noise(lines[-1]) or _is_signer(lines[-1])):
+            break
+        lines.pop()
+    above = [normalise_line(line) for line in lines if line.strip()]
+    return joined(names_in(" ".join(names))), above
+
+
+def _is_finished(above: list[str]) -> bool:
+    """Whether the body ends here, with a full stop or with the list of attachments."""
+    for line in reversed(above):
+        if line.startswith("附") or "。附" in line:
+            return True
+        if _FINISHED.search(line):
+            return line is above[-1]
+    return False
 
 
 def _bare(line: str) -> str:
@@ -117,6 +138,10 @@ def _bare(line: str) -> str:
 
 def _names(line: str) -> list[str]:
     return names_in(_bare(line))
+
+
+def _is_signer(line: str) -> bool:
+    return bool(_SIGNER.fullmatch(normalise_line(without_seal(line))))
 
 
 def _is_noise(line: str) -> bool:

@@ -13,44 +13,50 @@ OFFICIAL_KINDS = (
 _OTHER_KINDS = (
     "条例|细则|制度|规程|规范|规则|准则|守则|章程|标准|预案|计划|规划|纲要|要点|安排|措施|指南|指引|手册"
     "|合同|协议|记录|简报|讲话|发言|致辞|讲话稿|材料|小结|证明|声明|启事|须知|清单|名单|名册|台账|目录"
-    "|预算|决算|报表|凭证|备忘录|布告|[计记批细总请核览况收账债润量]表|[收知批库]单|共和国.{1,16}法"
+    "|预算|决算|报表|凭证|备忘录|布告|汇总|分析|大事记|年报|月报|日志|[计记批细总请核览况收账债润量]表|[收知批库]单|共和国.{1,16}法"
 )
 _NOTE = r"(?:（[^（）]{1,16}）)?"
 _FORMAL_END = re.compile(f"的[^的]{{0,8}}(?:{OFFICIAL_KINDS}){_NOTE}$")
 _END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$")
-_SUBJECT = re.compile("关于|转发|批转|印发")
+_SUBJECT = re.compile("关于|转发|批转|印发|(?<=[厂局部厅处室院会府司])对")
 _CONTINUES = re.compile(f"[的和及与等暨]|.{{0,6}}的(?:{OFFICIAL_KINDS})$")
 _VERSION_NOTE = re.compile(
     r"（(?:试行|暂行|草案|修订|摘要|节选|[^（）]{1,8}[稿版]|[\d—-]+年?(?:修订)?)）"
 )
-_PAIRS = ("《》", "（）", "“”")
-MAX_LINES = 8
-_MAX_CHARS = 200
+_LAST_LINE = re.compile(f"[^，]*的[^的，]{{0,4}}(?:{OFFICIAL_KINDS})")
+_NEVER_IN_TITLE = re.compile(
+    r"[。；]|：$|^各.*[，、].*[^知告复函示定见]$|^签发|^[-—\d ]{1,3}$|^[-—] ?\d+ ?[-—]$"
+)
+_NARRATION = re.compile("[^关]{0,12}(?:[我你贵][厂局部处公单们]|收到|日前|近日|记者)")
+_YEAR = re.compile(r"\d{4}年度?")
+_PAIRS = (("《", "》"), ("（", "）"), ("“", "”"))
+_MAX_LINES = 8
+MAX_CHARS = 200
 _MAX_PLAIN_CHARS = 60
+_MAX_HEADING_CHARS = 30
 
 
-def is_unfinished(lines: list[str]) -> bool:
-    """Whether these lines begin a title that the next line has to continue."""
-    title = normalise_line(" ".join(lines))
-    return bool(_SUBJECT.search(title)) and not (_END.search(title) and _is_balanced(title))
+def continues(lines: list[str], line: str) -> bool:
+    """Whether `line` goes on with the title in `lines`, though alone it might pass for a stamp."""
+    if not lines or _NEVER_IN_TITLE.search(line):
+        return False
+    if _VERSION_NOTE.fullmatch(line) or _YEAR.fullmatch(line):
+        return bool(names_in(lines[-1])) or not line[0].isdigit() or _is_unfinished(lines)
+    return _is_unfinished(lines) or bool(_LAST_LINE.fullmatch(line))
 
 
 def is_formal(title: str) -> bool:
     return bool(_SUBJECT.search(title) and _END.search(title))
 
 
-def title_in(lines: list[str], enclosed: bool) -> list[str]:
-    """The lines of the title, or none.
-
-    `enclosed` says that the lines stand between a document number and the addressees, where
-    nothing but the title belongs.
-    """
-    lines = _from_start(lines)[:MAX_LINES]
+def title_in(lines: list[str]) -> list[str]:
+    """The lines of the title, or none."""
+    lines = _from_start(lines)[:_MAX_LINES]
     tight = [normalise_line(line) for line in lines]
     best = 0
     for count in range(1, len(lines) + 1):
         title, following = "".join(tight[:count]), "".join(tight[count : count + 1])
-        if len(title) > (_MAX_CHARS if _SUBJECT.search(title) else _MAX_PLAIN_CHARS):
+        if len(title) > (MAX_CHARS if _SUBJECT.search(title) else _MAX_PLAIN_CHARS):
             break
         if not _END.search(title) or not _is_balanced(title):
             continue
@@ -59,16 +65,34 @@ def title_in(lines: list[str], enclosed: bool) -> list[str]:
             continue
         if _FORMAL_END.search(title) or not (_SUBJECT.search(title) or len(following) <= 6):
             break
-    if not best and enclosed and 4 <= len("".join(tight)) <= _MAX_CHARS:
-        return lines
-    return lines[:best]
+    return [] if best and _NARRATION.match(tight[0]) else lines[:best]
+
+
+def whole_run(lines: list[str], addressed: bool) -> list[str]:
+    """Only the title belongs between a number and the addressees, whatever its last word."""
+    lines = _from_start(lines)
+    length = len(normalise_line(" ".join(lines)))
+    if addressed or (len(lines) <= 3 and "".join(lines).endswith("》")):
+        return lines if 2 <= length <= MAX_CHARS else []
+    return lines if heading_in(lines) else []
+
+
+def heading_in(lines: list[str]) -> str | None:
+    heading = normalise_line(lines[0]) if len(lines) == 1 else ""
+    fits = 4 <= len(heading) <= _MAX_HEADING_CHARS
+    return heading if fits and not names_in(heading) and not _NARRATION.match(heading) else None
 
 
 def issuers_in_title(lines: list[str]) -> list[str]:
     """A full title begins with its issuer: 云岭卷烟厂关于…的通知."""
     title = " ".join(lines)
-    subject = re.search("关 ?于|转 ?发|批 ?转|印 ?发", title)
+    subject = re.search("关 ?于|转 ?发|批 ?转|印 ?发|(?<=[厂局部厅处室院会府司]) ?对", title)
     return names_in(title[: subject.start()].strip()) if subject else []
+
+
+def _is_unfinished(lines: list[str]) -> bool:
+    title = normalise_line(" ".join(lines))
+    return bool(_SUBJECT.search(title)) and not (_END.search(title) and _is_balanced(title))
 
 
 def _from_start(lines: list[str]) -> list[str]:
@@ -76,7 +100,7 @@ def _from_start(lines: list[str]) -> list[str]:
     for first, line in enumerate(lines):
         tight = normalise_line(line)
         if _SUBJECT.search(tight):
-            for start in range(max(0, first - MAX_LINES), first):
+            for start in range(max(0, first - _MAX_LINES), first):
                 if issuers_in_title(lines[start : first + 1]):
                     return lines[start:]
             return lines[first:]

@@ -1,0 +1,40 @@
+"""Recognises a line that is a document number and nothing else. A cited one has words around it."""
+
+import re
+
+from guidang_shared.doc_numbers import DocNumber, parse_doc_number
+from guidang_shared.normalise import HAN
+
+# Secrecy, urgency and disclosure, which share the number's line in letters and in OCR output.
+MARKS = (
+    r"[绝机秘]密(?:.?(?:\d+个?[年月]|长期))?|[特加紧平]急|急件|特提|内部(?:资料|文件|刊物|事项)?"
+    r"|注意保[存密管]|(?:主动|依申请|不予?)公开"
+)
+_LONGEST = 80
+_BEFORE = re.compile(rf"(?:{MARKS}|(?:No\.?)?\d{{5,}}|[^\w〔（\[【])*+")
+_AFTER = re.compile(rf"(?:[签会][发签]人?.*|{MARKS}|[^\w）]|[A-D]类?|（[A-D]类?）)++$")
+_CODE = re.compile(
+    f"(?!.*(?:根据|按照|依据|转发|关于)|收|见|你|贵|[第共]$)[{HAN}A-Za-z（）]{{0,16}}"
+)
+_MISREAD_ONE = re.compile(r"[lI|](?=[\dOlI]*[号〕\]）])")
+_MISREAD_BRACKETS = re.compile(r"[CL]((?:19|20)\d\d)[〕\]）J]|[〔\[（]((?:19|20)\d\d)J")
+
+
+def number_on(line: str) -> DocNumber | None:
+    """`line` is normalised. The code is empty where it stands on the line above."""
+    if len(line) > _LONGEST:
+        return None
+    text = line.replace(" ", "")
+    text = _AFTER.sub("", _BEFORE.sub("", text, count=1))
+    text = _MISREAD_BRACKETS.sub(r"〔\1\2〕", _MISREAD_ONE.sub("1", text))
+    if text.startswith("（") and text.endswith("号）"):
+        text = text[1:-1]
+    if text.count("号") != text.endswith("号"):
+        return None
+    number = parse_doc_number(text)
+    if not number or not _CODE.fullmatch(number.code):
+        return None
+    if not text.endswith("号"):
+        return number if re.search(r"[〕\]】）]\d+$", text) and number.code else None
+    # Without a year, 车间3号 is as likely as a number.
+    return number if number.year or "第" in text or number.code.endswith(("令", "字")) else None
