@@ -1,0 +1,161 @@
+"""What kind of file this is. Content decides where it can, since names are often wrong."""
+
+import re
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+from guidang_shared.decoding import decode_text
+from guidang_shared.errors import BadInput
+from guidang_shared.tables import OLE_MAGIC, ZIP_MAGIC, is_encrypted_office_file, open_zip
+
+
+class Format(Enum):
+    WORKBOOK = auto()
+    DELIMITED = auto()
+    HTML_TABLE = auto()
+    XML_WORKBOOK = auto()
+    JSON = auto()
+    TEXT = auto()
+    HTML = auto()
+    DOCX = auto()
+    OFD = auto()
+    PDF = auto()
+    IMAGE = auto()
+    HOCR = auto()
+    ALTO = auto()
+    TESSERACT_TSV = auto()
+    ZIP = auto()
+
+
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|BM.{4}\0{4}|RIFF.{4}WEBP", re.S)
+_PDF = re.compile(rb"%PDF-\d\.\d\s*?[\r\n]")
+_OTHER_ARCHIVE = (b"Rar!\x1a", b"7z\xbc\xaf", b"\x1f\x8b", b"\xfd7zXZ", b"BZh9")
+_PACKAGE_PARTS = {
+    "xl/workbook.xml": Format.WORKBOOK,
+    "xl/workbook.bin": Format.WORKBOOK,
+    "word/document.xml": Format.DOCX,
+    "word/document2.xml": Format.DOCX,
+    "ofd.xml": Format.OFD,
+}
+_WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".et", ".ods"}
+_BINARY_SUFFIXES = {".pdf", ".ofd", ".docx", ".zip", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+_HTML_SUFFIXES = {".html", ".htm", ".shtml", ".xhtml"}
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+_TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
+
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|title|div|table|p|h1)[\s>]", re.I)
+_JSON = re.compile(r'\{\s*"|\[\s*(?:[{\["]|null\b)')
+_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?\s*(gb|big5)""", re.I)
+_ENCODINGS = {b"gb": "gb18030", b"big5": "big5hkscs"}
+_TESSERACT_COLUMNS = re.compile(r'"?level\W+page_num\W+block_num\W', re.I)
+_READABLE = (
+    "XLSX, XLS, CSV, TSV, JSON, JSON Lines, text, HTML, DOCX, OFD, PDF, PNG, JPEG, TIFF, "
+    "OCR output or ZIP"
+)
+
+
+def suffix_of(name: str) -> str:
+    """Lower case. What follows the dot in 2006.03.05 or 1.通知 is no suffix."""
+    suffix = PurePosixPath(name).suffix.lower()
+    return suffix if re.fullmatch(r"\.(?!\d+$)[a-z0-9]{1,6}", suffix) else ""
+
+
+def binary_format(data: bytes) -> Format | None:
+    if data.startswith((ZIP_MAGIC, b"PK\x05\x06")):
+        return _package_format(data)
+    if data.startswith(OLE_MAGIC):
+        return _old_office_format(data)
+    if _IMAGE.match(data):
+        return Format.IMAGE
+    if data.startswith(b"%PDF") or _PDF.search(data, 0, 1024):
+        return Format.PDF
+    if data.startswith(_OTHER_ARCHIVE):
+        raise BadInput("Of packed files only ZIP can be read: unpack this one, or pack it as ZIP")
+    return None
+
+
+def text_format(name: str, data: bytes) -> tuple[Format, str]:
+    """For a file that is in no binary format: its format and its text."""
+    suffix = suffix_of(name)
+    if suffix in _BINARY_SUFFIXES:
+        raise _misnamed(suffix)
+    declared = _CHARSET.search(data, 0, 4096)
+    try:
+        text = decode_text(data, _ENCODINGS[declared[1].lower()] if declared else "utf-8")
+    except BadInput:
+        if suffix in _WORKBOOK_SUFFIXES:
+            raise _misnamed(suffix) from None
+        if suffix in _HTML_SUFFIXES | _JSON_SUFFIXES | _TABLE_SUFFIXES | _TEXT_SUFFIXES:
+            raise
+        raise _unsupported(suffix) from None
+    if not text or text.isspace():
+        raise BadInput("The file is empty")
+    return _format_of_text(suffix, text[:8192].lstrip()), text
+
+
+def _format_of_text(suffix: str, head: str) -> Format:
+    if head.startswith("<") and (markup := _markup_format(suffix, head)):
+        return markup
+    if _TESSERACT_COLUMNS.match(head):
+        return Format.TESSERACT_TSV
+    if suffix in _JSON_SUFFIXES:
+        return Format.JSON
+    if suffix in _HTML_SUFFIXES:
+        return Format.HTML
+    if suffix in _TABLE_SUFFIXES | _WORKBOOK_SUFFIXES:
+        return Format.JSON if _JSON.match(head) else Format.DELIMITED
+    if suffix in _TEXT_SUFFIXES:
+        return Format.JSON if _JSON.match(head) else Format.TEXT
+    raise _unsupported(suffix)
+
+
+def _markup_format(suffix: str, head: str) -> Format | None:
+    if re.search(r"<(?:\w+:)?alto[\s>]", head):
+        return Format.ALTO
+    if re.search(r"""class=["']?ocr_page\b""", head):
+        return Format.HOCR
+    if re.search(r"<(?:\w+:)?Workbook\s[^>]*office:spreadsheet", head):
+        return Format.XML_WORKBOOK
+    if _HTML.search(head):
+        return Format.HTML_TABLE if suffix in _WORKBOOK_SUFFIXES else Format.HTML
+    return None
+
+
+def _package_format(data: bytes) -> Format:
+    archive = open_zip(data)
+    names = {name.lower().replace("\\", "/") for name in archive.namelist()}
+    for part, kind in _PACKAGE_PARTS.items():
+        if part in names:
+            return kind
+    if "mimetype" in names:
+        with archive.open("mimetype") as declared:
+            if b"spreadsheet" in declared.read(100):
+                return Format.WORKBOOK
+    if names & {"mimetype", "[content_types].xml"}:
+        raise BadInput("This kind of office file cannot be read: save it as DOCX, XLSX or PDF")
+    return Format.ZIP
+
+
+def _old_office_format(data: bytes) -> Format:
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in data
+
+    if is_encrypted_office_file(data):
+        raise BadInput("The file is encrypted: save a copy without a password")
+    if has_stream("WordDocument"):
+        raise BadInput("DOC and WPS files cannot be read: save this one as DOCX or PDF")
+    if has_stream("Workbook") or has_stream("Book"):
+        return Format.WORKBOOK
+    raise BadInput("The office file is cut short, damaged, or neither a workbook nor a DOCX")
+
+
+def _misnamed(suffix: str) -> BadInput:
+    return BadInput(
+        f"The file is named {suffix} but its content is not {suffix[1:].upper()}: it is misnamed, "
+        "damaged or encrypted"
+    )
+
+
+def _unsupported(suffix: str) -> BadInput:
+    return BadInput(f"Unsupported kind of file ({suffix}): use {_READABLE}")

@@ -1,0 +1,129 @@
+"""JSON files: catalogues, whose keys are headers, and the output of OCR engines."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from guidang_reader.catalogue import read_catalogue
+from guidang_reader.formats import suffix_of
+from guidang_reader.headers import CONTENT_FIELDS, FIELDS, Headers, no_header
+from guidang_reader.layout import text_document
+from guidang_reader.ocr_json import ocr_pages
+from guidang_reader.rows import DITTO, RowReader
+from guidang_shared.documents import Document, Rejected, Source, parse_document
+from guidang_shared.errors import BadInput
+from guidang_shared.json_lines import decode_json
+from guidang_shared.tables import Sheet, number_rows
+
+_STANDARD_KEYS = frozenset({*FIELDS, "metadata"})
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_MAX_KEY_SETS = 1_000
+_MAX_WRAPPERS = 3
+
+
+def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rejected]:
+    objects = _ObjectReader(headers)
+    if _is_json_lines(file, text):
+        for number, line in enumerate(_LINE.finditer(text), 1):
+            if content := line[1].strip(" \t\ufeff"):
+                source = Source(file, None, number)
+                try:
+                    yield objects.read(decode_json(content.encode()), source, "Line")
+                except BadInput as error:
+                    yield Rejected(f"Line {number}: {error}", source=source)
+        return
+    value = decode_json(text.encode())
+    if (pages := ocr_pages(value)) is not None:
+        yield text_document(pages, Source(file))
+        return
+    items = _unwrapped(value, headers)
+    if items and all(isinstance(item, list) for item in items):
+        rows = ([_as_cell(cell) for cell in item] for item in items)
+        yield from read_catalogue(file, [Sheet(None, number_rows(rows))], headers)
+        return
+    if all(isinstance(item, str) for item in items):
+        items = [{"title": item} for item in items]
+    for number, item in enumerate(items, 1):
+        source = Source(file, None, number)
+        try:
+            yield objects.read(item, source, "Item")
+        except BadInput as error:
+            yield Rejected(f"Item {number}: {error}", source=source)
+
+
+def _is_json_lines(file: str, text: str) -> bool:
+    """Whatever its name, a file may hold one value, spread over lines or not, or one to a line."""
+    lines = list(islice(filter(str.strip, (line[1] for line in _LINE.finditer(text))), 5))
+    is_named_so = suffix_of(file) in (".jsonl", ".ndjson")
+    if lines[0].strip() in ("{", "[") or lines[0].lstrip().startswith(("[{", "[[")):
+        return False
+    if len(lines) == 1:
+        return is_named_so
+    return is_named_so or any(line[0] == "{" and line.rstrip()[-1] == "}" for line in lines)
+
+
+def _unwrapped(value: Any, headers: Headers) -> list[Any]:
+    """Exports wrap their rows, as in {"total": 2, "data": {"rows": […]}}."""
+    level = [value] if isinstance(value, dict) else []
+    for _ in range(_MAX_WRAPPERS):
+        children = [child for parent in level for child in parent.values()]
+        tables = [
+            child for child in children
+            if isinstance(child, list) and child and isinstance(child[0], dict)
+            and headers.fields_in(list(child[0])) & CONTENT_FIELDS
+        ]  # fmt: skip
+        is_document = any(headers.fields_in(list(parent)) & CONTENT_FIELDS for parent in level)
+        if is_document:
+            break
+        if tables:
+            return [row for table in tables for row in table]
+        level = [child for child in children if isinstance(child, dict)]
+    return value if isinstance(value, list) else [value]
+
+
+def _as_cell(value: Any) -> Any:
+    return "" if value is None else str(value) if isinstance(value, list | dict) else value
+
+
+class _ObjectReader:
+    def __init__(self, headers: Headers) -> None:
+        self._headers = headers
+        self._readers: dict[tuple[str, ...], RowReader] = {}
+        self._above: dict[str, Any] = {}
+        self._plain_above: dict[str, Any] | None = None
+
+    def read(self, value: Any, source: Source, unit: str) -> Document | Rejected:
+        if not isinstance(value, dict):
+            return parse_document(value, source)
+        if value.keys() <= _STANDARD_KEYS and not self._headers.mapping:
+            try:
+                found = parse_document(value, source)
+            except BadInput:
+                pass  # It may only have a number where text belongs.
+            else:
+                if DITTO.isdisjoint(_short_fields(found)):
+                    self._plain_above = value
+                    return found
+        if (pages := ocr_pages(value)) is not None:
+            return text_document(pages, source)
+        if self._plain_above:
+            self._above.clear()
+            self._above.update(self._plain_above)
+            self._plain_above = None
+        reader, cells = self._reader(tuple(value)), list(value.values())
+        return reader.document(reader.values(cells), cells, source, unit)
+
+    def _reader(self, keys: tuple[str, ...]) -> RowReader:
+        if keys not in self._readers:
+            fields = self._headers.locate(keys, is_sheet=False)
+            if CONTENT_FIELDS.isdisjoint(fields) and not _STANDARD_KEYS.issuperset(keys):
+                raise no_header(keys)
+            if len(self._readers) >= _MAX_KEY_SETS:
+                self._readers.clear()
+            self._readers[keys] = RowReader(keys, fields, self._above)
+        return self._readers[keys]
+
+
+def _short_fields(found: Document) -> tuple[str | None, ...]:
+    return found.title, found.doc_number, found.author, found.date, found.category, found.retention

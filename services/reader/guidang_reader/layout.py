@@ -1,0 +1,105 @@
+"""Boxes of text on a page, to lines in reading order."""
+
+import math
+import statistics
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from guidang_shared.documents import Document, Source, parse_document
+from guidang_shared.errors import BadInput
+
+Point = Sequence[float]
+
+_LEAST_COLUMN_LINES = 6
+_LEAST_COLUMN_CHARS = 10
+
+
+class Box(NamedTuple):
+    """`middle` is the height of its centre, measured down the page."""
+
+    text: str
+    left: float
+    right: float
+    middle: float
+    height: float
+
+
+def text_document(pages: Iterable[str], source: Source) -> Document:
+    """A document whose pages are parted by form feeds."""
+    text = "\f".join(page for page in pages if page.strip())
+    if not text:
+        raise BadInput("No text was found in the file")
+    return parse_document({"text": text}, source)
+
+
+def page_text(boxes: Iterable[Box]) -> str:
+    """Boxes that stand apart on one line are parted by a space."""
+    lines = [_runs(line) for line in _lines(box for box in boxes if box.text.strip())]
+    return "\n".join(" ".join(run.text for run in line) for line in _by_column(lines))
+
+
+def straightened(outlines: Sequence[tuple[str, Sequence[Point]]]) -> list[Box]:
+    """Boxes from texts with their corners, clockwise from the top left, on a page that is askew."""
+    slopes = [
+        math.atan2(corners[1][1] - corners[0][1], corners[1][0] - corners[0][0])
+        for text, corners in outlines
+        if len(corners) == 4 and len(text) >= 6
+    ]
+    skew = statistics.median(slopes) if slopes else 0.0
+    cos, sin = math.cos(skew), math.sin(skew)
+    boxes = []
+    for text, corners in outlines:
+        across = [x * cos + y * sin for x, y in corners]
+        down = [y * cos - x * sin for x, y in corners]
+        top, bottom = min(down), max(down)
+        boxes.append(Box(text, min(across), max(across), (top + bottom) / 2, bottom - top))
+    return boxes
+
+
+def _lines(boxes: Iterable[Box]) -> list[list[Box]]:
+    lines: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: box.middle):
+        last = lines[-1][-1] if lines else None
+        if last and box.middle - last.middle <= min(box.height, last.height) / 2:
+            lines[-1].append(box)
+        else:
+            lines.append([box])
+    return lines
+
+
+def _runs(line: list[Box]) -> list[Box]:
+    """Join the boxes that touch, and drop the copies that are drawn to make text bold."""
+    groups: list[list[Box]] = []
+    for box in sorted(line, key=lambda box: box.left):
+        last = groups[-1][-1] if groups else None
+        if last and box.text == last.text and box.left - last.left < box.height / 8:
+            continue
+        if last and box.left - last.right < min(box.height, last.height) / 2:
+            groups[-1].append(box)
+        else:
+            groups.append([box])
+    return [
+        group[0]._replace(text="".join(box.text for box in group).strip(), right=group[-1].right)
+        for group in groups
+    ]
+
+
+def _by_column(lines: list[list[Box]]) -> list[list[Box]]:
+    """Read a gazette's two columns, or two pages scanned together, one after the other."""
+    pairs = [
+        line for line in lines
+        if len(line) == 2 and all(len(run.text) >= _LEAST_COLUMN_CHARS for run in line)
+    ]  # fmt: skip
+    if len(pairs) < max(_LEAST_COLUMN_LINES, len(lines) / 3):
+        return lines
+    gutter = statistics.median(right.left - right.height / 2 for _, right in pairs)
+    ordered: list[list[Box]] = []
+    right_column: list[list[Box]] = []
+    for line in lines:
+        if any(run.left < gutter < run.right for run in line):
+            ordered += [*right_column, line]
+            right_column = []
+        else:
+            ordered.append([run for run in line if run.left < gutter])
+            right_column.append([run for run in line if run.left >= gutter])
+    return [line for line in ordered + right_column if line]

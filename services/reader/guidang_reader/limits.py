@@ -1,0 +1,24 @@
+"""What one file may cost. Rows, columns and unpacked size are in `guidang_shared.tables`."""
+
+from guidang_shared.errors import TooLarge
+from guidang_shared.uploads import MAX_FILE_BYTES
+
+MAX_PAGES = 5_000
+# A0 at 300 dpi is 139 million.
+MAX_PIXELS = 150_000_000
+MAX_XML_BYTES = 64 * 1024**2
+MAX_ZIP_MEMBERS = 100_000
+MAX_ZIP_DEPTH = 3
+MAX_PARSER_BYTES = 4 * 1024**3
+PARSER_SECONDS = 120
+OCR_SECONDS = 300
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise TooLarge(f"The file is larger than {MAX_FILE_BYTES:,} bytes")
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise TooLarge(f"The file has more than {MAX_PAGES:,} pages")

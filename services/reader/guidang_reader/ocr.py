@@ -1,0 +1,75 @@
+"""A page's picture to text, by RapidOCR with the models that its wheel holds."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from guidang_reader.layout import page_text, straightened
+from guidang_shared.errors import Unavailable
+
+_LEAST_SCORE = 0.5
+_DETECTION_SIDE = 1_280
+_VOTERS = 12
+
+
+def recognise(picture: Image) -> str:
+    """Reads a page that was fed sideways or upside down as well."""
+    engine = _engine()
+    pixels = np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
+    outlines = _find_text(engine, picture)
+    if not len(outlines):
+        return ""
+    strips = engine.crop_text_regions(pixels, outlines)
+    if quarter_turns := _quarter_turns(engine, outlines, strips):
+        picture = picture.rotate(90 * quarter_turns, expand=True)
+        pixels = np.ascontiguousarray(np.rot90(pixels, quarter_turns))
+        outlines = _find_text(engine, picture)
+        strips = engine.crop_text_regions(pixels, outlines)
+    found = engine.recognize_txt(strips)
+    pieces = zip(found.txts, outlines.tolist(), found.scores, strict=True)
+    return page_text(straightened([piece[:2] for piece in pieces if piece[2] >= _LEAST_SCORE]))
+
+
+def _find_text(engine: Any, picture: Image) -> np.ndarray:
+    """Finding lines needs fewer pixels than reading them."""
+    small = picture.copy()
+    small.thumbnail((_DETECTION_SIDE, _DETECTION_SIDE))
+    if min(small.size) < 16:
+        return np.empty((0, 4, 2), np.float32)
+    found = engine(small, use_cls=False, use_rec=False)
+    outlines = np.empty((0, 4, 2)) if getattr(found, "boxes", None) is None else found.boxes
+    return (outlines * (picture.width / small.width)).astype(np.float32)
+
+
+def _quarter_turns(engine: Any, outlines: np.ndarray, strips: list[np.ndarray]) -> int:
+    """Anticlockwise. The longest lines vote, since one line alone is often misjudged."""
+    width, height = np.ptp(outlines, axis=1).sum(axis=0)
+    longest = sorted(strips, key=lambda strip: strip.shape[0] / strip.shape[1])[:_VOTERS]
+    _, verdicts = engine.cls_and_rotate([strip[:, : 4 * strip.shape[0]] for strip in longest])
+    upside_down = sum(label == "180" for label, _ in verdicts.cls_res) > len(longest) / 2
+    # RapidOCR has already given tall strips one turn.
+    return int(height > 1.5 * width) + 2 * upside_down
+
+
+@cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime  # noqa: F401
+        import rapidocr
+    except ImportError as error:
+        raise Unavailable(
+            f"Reading a scan needs the `ocr` extra: pip install 'guidang[ocr]' ({error})"
+        ) from None
+    settings: dict[str, Any] = {"Global.log_level": "error", "Rec.rec_batch_num": 1}
+    # Given no path, RapidOCR downloads a model that it misses.
+    for step in ("Det", "Cls", "Rec"):
+        models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{step.lower()}*.onnx"))
+        if not models:
+            raise Unavailable("RapidOCR's models are missing: install the `ocr` extra again")
+        settings[f"{step}.model_path"] = str(models[0])
+    return rapidocr.RapidOCR(params=settings)

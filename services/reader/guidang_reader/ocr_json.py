@@ -1,0 +1,87 @@
+"""The JSON that PaddleOCR 2 and 3, RapidOCR and Umi-OCR write."""
+
+from typing import Any
+
+from guidang_reader.layout import Point, page_text, straightened
+from guidang_shared.errors import BadInput
+
+_UMI_FOUND, _UMI_BLANK = 100, 101
+_UMI_FAILURES = range(102, 1000)
+_MAX_NESTING = 6
+_WRAPPERS = ("res", "result", "results", "ocrResults", "prunedResult", "pages")
+
+
+def ocr_pages(value: Any) -> list[str] | None:
+    """The text of each page, or None if `value` is not OCR output."""
+    try:
+        return _pages(value, _MAX_NESTING)
+    except (TypeError, ValueError, LookupError) as error:
+        raise BadInput(f"The OCR output is malformed: {error}") from None
+
+
+def _pages(value: Any, depth: int) -> list[str] | None:
+    if not depth:
+        return None
+    if isinstance(value, dict):
+        return _object_pages(value, depth)
+    if not isinstance(value, list) or not value:
+        return None
+    if _piece(value[0]):
+        return [_laid_out([piece for piece in map(_piece, value) if piece])]
+    pages: list[str] = []
+    for page in value:
+        found = [""] if page in (None, []) else _pages(page, depth - 1)
+        if found is None:
+            return None
+        pages += found
+    return pages
+
+
+def _object_pages(value: dict[str, Any], depth: int) -> list[str] | None:
+    if "rec_texts" in value:
+        outlines = value.get("rec_polys") or value.get("rec_boxes") or value.get("dt_polys")
+        return [_beside(value["rec_texts"], outlines)]
+    if "txts" in value and "boxes" in value:
+        return [_beside(value["txts"] or [], value["boxes"])]
+    if "data" in value and isinstance(code := value.get("code"), int):
+        data = value["data"]
+        if code == _UMI_BLANK:
+            return [""]
+        if code == _UMI_FOUND:
+            return [data] if isinstance(data, str) else _pages(data, depth - 1) if data else [""]
+        if code in _UMI_FAILURES and isinstance(data, str):
+            raise BadInput(f"The OCR engine failed with code {code}: {data[:200]}")
+    for wrapper in _WRAPPERS:
+        if wrapper in value:
+            return _pages(value[wrapper], depth - 1)
+    return None
+
+
+def _piece(value: Any) -> tuple[str, list[Point]] | None:
+    match value:
+        case (
+            [[[_, _], *_] as outline, [str(text), _]]
+            | [[[_, _], *_] as outline, str(text), *_]
+            | {"box": list(outline), "txt": str(text)}
+            | {"box": list(outline), "text": str(text)}
+            | {"text_region": list(outline), "text": str(text)}
+            | {"points": list(outline), "transcription": str(text)}
+        ):
+            return text, _corners(outline)
+    return None
+
+
+def _corners(outline: list[Any]) -> list[Point]:
+    if isinstance(outline[0], list):
+        return outline
+    return list(zip(outline[::2], outline[1::2], strict=True))
+
+
+def _beside(texts: list[str], outlines: list[Any] | None) -> str:
+    if not outlines or len(outlines) != len(texts):
+        return "\n".join(texts)
+    return _laid_out(list(zip(map(str, texts), map(_corners, outlines), strict=True)))
+
+
+def _laid_out(pieces: list[tuple[str, list[Point]]]) -> str:
+    return page_text(straightened(pieces))

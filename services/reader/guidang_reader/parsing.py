@@ -1,0 +1,83 @@
+"""Each format to its parser. `reading` calls these in a child process."""
+
+import io
+from collections.abc import Iterator
+
+from guidang_reader.catalogue import read_catalogue
+from guidang_reader.formats import Format
+from guidang_reader.headers import Headers
+from guidang_reader.layout import text_document
+from guidang_reader.pages import Pages, fill_in, needs_ocr
+from guidang_shared.decoding import decode_text
+from guidang_shared.documents import Document, Rejected, Source
+from guidang_shared.errors import BadInput, NotFound
+from guidang_shared.tables import read_sheets
+
+
+def parse(
+    kind: Format, name: str, data: bytes, mapping: dict[str, str]
+) -> Iterator[Document | Rejected | None]:
+    """None says that the file needs OCR."""
+    match kind:
+        case Format.WORKBOOK:
+            yield from read_catalogue(name, read_sheets(data), Headers(mapping))
+        case Format.HTML_TABLE | Format.XML_WORKBOOK:
+            from guidang_reader.markup_tables import html_sheets, xml_sheets
+
+            is_html = kind is Format.HTML_TABLE
+            sheets = html_sheets(decode_text(data)) if is_html else xml_sheets(data)
+            yield from read_catalogue(name, sheets, Headers(mapping))
+        case Format.PDF | Format.OFD | Format.IMAGE:
+            layers = _text_layers(_open_pages(kind, data))
+            yield None if needs_ocr(layers) else text_document(filter(None, layers), Source(name))
+        case _:
+            yield text_document(_page_texts(kind, data), Source(name))
+
+
+def recognise_scan(kind: Format, name: str, data: bytes) -> Document:
+    from guidang_reader.ocr import recognise
+
+    pages = _open_pages(kind, data)
+    texts = fill_in(_text_layers(pages), lambda page: recognise(pages.picture(page)))
+    return text_document(texts, Source(name))
+
+
+def draw_page(kind: Format, data: bytes, number: int) -> bytes:
+    pages = _open_pages(kind, data)
+    if not 1 <= number <= len(pages):
+        raise NotFound(f"The file has no page {number}")
+    jpeg = io.BytesIO()
+    pages.picture(number - 1).save(jpeg, "JPEG", quality=80)
+    return jpeg.getvalue()
+
+
+def _page_texts(kind: Format, data: bytes) -> list[str]:
+    if kind is Format.DOCX:
+        from guidang_reader.docx import docx_pages
+
+        return docx_pages(data)
+    from guidang_reader import tesseract
+
+    if kind is Format.ALTO:
+        return tesseract.alto_pages(data)
+    return (tesseract.hocr_pages if kind is Format.HOCR else tesseract.tsv_pages)(decode_text(data))
+
+
+def _open_pages(kind: Format, data: bytes) -> Pages:
+    if kind is Format.PDF:
+        from guidang_reader.pdf import PdfPages
+
+        return PdfPages(data)
+    if kind is Format.OFD:
+        from guidang_reader.ofd import OfdPages
+
+        return OfdPages(data)
+    from guidang_reader.images import ImagePages
+
+    return ImagePages(data)
+
+
+def _text_layers(pages: Pages) -> list[str | None]:
+    if not len(pages):
+        raise BadInput("The file has no pages")
+    return [pages.text(page) for page in range(len(pages))]

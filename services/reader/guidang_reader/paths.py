@@ -1,0 +1,130 @@
+"""Files and folders on this machine to documents, with OCR done in line."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from guidang_reader.headers import Headers
+from guidang_reader.limits import MAX_FILE_BYTES, check_bytes
+from guidang_reader.reading import read_file, read_scan
+from guidang_reader.scans import Scan
+from guidang_reader.zips import is_clutter, readable_names
+from guidang_shared.documents import Document, Rejected, Source
+from guidang_shared.errors import BadInput
+
+STANDARD_INPUT = "-"
+
+AnyPath = str | os.PathLike[str]
+
+
+def find_files(paths: Iterable[AnyPath]) -> Iterator[Path]:
+    """The files named, and those in the folders named, in order of name.
+
+    A folder that gives no file is listed itself, so that it does not go unnoticed.
+    """
+    for path in map(Path, paths):
+        found = _walk(path, set()) if path.is_dir() and str(path) != STANDARD_INPUT else iter(())
+        yield next(found, path)
+        yield from found
+
+
+def read_paths(
+    paths: Iterable[AnyPath], columns: Mapping[str, str] | None = None
+) -> Iterator[Document | Rejected]:
+    """`-` is standard input. A file that cannot be opened is rejected like any other bad one."""
+    Headers(columns)  # A mistake in the mapping is reported once, not for each file.
+    for path in find_files(paths):
+        name = readable_name(path)
+        try:
+            data = _load(path)
+        except (OSError, BadInput) as error:
+            cause = (
+                f"The file cannot be opened: {error.strerror}"
+                if isinstance(error, OSError)
+                else error
+            )
+            yield Rejected(str(cause), source=Source(name))
+            continue
+        for item in read_file(name, data, columns):
+            yield read_scan(item) if isinstance(item, Scan) else item
+
+
+def read_labelled(
+    paths: Iterable[AnyPath], columns: Mapping[str, str] | None = None
+) -> Iterator[Document | Rejected]:
+    """Tables with a category column, and folders or ZIP files with a folder for each category."""
+    for path in paths:
+        yield from label_by_folder(readable_name(Path(path)), list(read_paths([path], columns)))
+
+
+def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Document | Rejected]:
+    """Label what was read from the folder or file named `root`, and reject what has no label.
+
+    A document without a category takes the name of its folder at the level where the folders
+    first part ways, so that one folder wrapped around them all does no harm.
+    """
+    has_column = {_file(item) for item in items if isinstance(item, Document) and item.category}
+    folders = {
+        file: file.split("/")[:-1]
+        for file in {_file(item) for item in items if isinstance(item, Document)} - has_column
+        if file != root
+    }
+    shared = len(os.path.commonprefix(list(folders.values())))
+    level = shared if any(len(folder) > shared for folder in folders.values()) else shared - 1
+    for item in items:
+        folder = folders.get(_file(item), [])
+        if isinstance(item, Rejected) or item.category:
+            yield item
+        elif 0 <= level < len(folder):
+            yield replace(item, category=folder[level].removesuffix(".zip"))
+        else:
+            yield Rejected(
+                "No category: give one in a 类别 column, or put the file in its category's folder",
+                item.id, item.source, item.columns,
+            )  # fmt: skip
+
+
+def readable_name(path: Path) -> str:
+    """Unpacking a ZIP file from Windows can leave names in GBK on a UTF-8 system."""
+    return "/".join(
+        readable_names([os.fsencode(part)])[0] if _is_undecoded(part) else part
+        for part in path.as_posix().split("/")
+    )
+
+
+def _is_undecoded(name: str) -> bool:
+    return any("\udc80" <= character <= "\udcff" for character in name)
+
+
+def _file(item: Document | Rejected) -> str:
+    return (item.source and item.source.file) or ""
+
+
+def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
+    """Follows links to folders, but not round in a circle."""
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if entry.is_dir():
+            yield from _walk(entry, above | {real})
+        elif entry.is_file() or not entry.exists():  # Opening a pipe would wait for ever.
+            yield entry
+
+
+def _load(path: Path) -> bytes:
+    if str(path) == STANDARD_INPUT:
+        return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if path.is_dir():
+        next(path.iterdir(), None)  # Raises if the folder is closed to us.
+        raise BadInput("The folder holds no files")
+    check_bytes(path.stat().st_size)
+    with path.open("rb") as file:
+        return file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)

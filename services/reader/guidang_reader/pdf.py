@@ -1,0 +1,98 @@
+"""The pages of a PDF file."""
+
+import math
+import re
+from itertools import islice
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from PIL.Image import Image
+
+from guidang_reader.layout import Box, page_text
+from guidang_reader.limits import check_pages
+from guidang_reader.pages import LEAST_LAYER_CHARS, PICTURE_SIDE
+from guidang_shared.errors import BadInput
+
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+# What a font without a map to Unicode gives.
+_GARBLED = re.compile("[\x00-\x08\x0e-\x1f\x80-\xac\xc0-\xd6\xd8-\u02af\ue000-\uf8ff\ufffd]")
+_LEAST_OUTLINES = 50
+
+
+class PdfPages:
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._pdf = pdfium.PdfDocument(data)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise BadInput("The PDF is encrypted: save a copy without a password") from None
+            raise BadInput("The PDF is cut short or damaged") from None
+        check_pages(len(self))
+
+    def __len__(self) -> int:
+        return len(self._pdf)
+
+    def text(self, page: int) -> str | None:
+        sheet = self._load(page)
+        try:
+            text = _text_layer(sheet)
+            characters = len("".join(text.split()))
+            if len(_GARBLED.findall(text)) > 0.3 * characters:
+                return None
+            return None if characters < LEAST_LAYER_CHARS and _is_drawn(sheet) else text
+        finally:
+            sheet.close()
+
+    def picture(self, page: int) -> Image:
+        sheet = self._load(page)
+        return sheet.render(scale=PICTURE_SIDE / max(sheet.get_size())).to_pil().convert("RGB")
+
+    def _load(self, page: int) -> pdfium.PdfPage:
+        try:
+            return self._pdf[page]
+        except pdfium.PdfiumError:
+            raise BadInput(f"The PDF is damaged at page {page + 1}") from None
+
+
+def _text_layer(sheet: pdfium.PdfPage) -> str:
+    """PDFium gives lines in the order of drawing, in which a masthead or a date may come last."""
+    layer = sheet.get_textpage()
+    text = layer.get_text_range(errors="replace")
+    # PDFium counts a character outside the Basic Multilingual Plane as two.
+    is_wide = max(text, default="") > "\uffff"
+    boxes = []
+    for line in _LINE.finditer(text):
+        first, last = (
+            raw.FPDFText_GetCharIndexFromTextIndex(
+                layer, len(text[:at].encode("utf-16-le")) // 2 if is_wide else at
+            )
+            for at in (line.start(), line.end() - 1)
+        )
+        if min(first, last) < 0:
+            return text.replace("\r\n", "\n")
+        quarter_turns = raw.FPDFText_GetCharAngle(layer, first) / (math.pi / 2)
+        if abs(quarter_turns - round(quarter_turns)) > 0.25:
+            continue  # A watermark, set aslant.
+        start, end = (_upright(layer, at, round(quarter_turns)) for at in (first, last))
+        boxes.append(start._replace(text=line[0], right=max(start.right, end.right)))
+    return page_text(boxes).replace("\ufffe", "-").replace("\xad", "-")
+
+
+def _upright(layer: pdfium.PdfTextPage, character: int, quarter_turns: int) -> Box:
+    left, bottom, right, top = layer.get_charbox(character, loose=True)
+    for _ in range(quarter_turns % 4):
+        left, bottom, right, top = -top, left, -bottom, right
+    return Box("", left, right, -(top + bottom) / 2, top - bottom)
+
+
+def _is_drawn(sheet: pdfium.PdfPage) -> bool:
+    """Whether the page is mostly pictures, or text turned into outlines. A seal is neither."""
+    width, height = sheet.get_size()
+    area = 0.0
+    for picture in sheet.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        if picture.level:
+            return True  # Inside a form, its bounds say nothing of its size on the page.
+        left, bottom, right, top = picture.get_bounds()
+        area += (right - left) * (top - bottom)
+    outlines = islice(sheet.get_objects([raw.FPDF_PAGEOBJ_PATH]), _LEAST_OUTLINES)
+    return area > width * height / 8 or len(list(outlines)) == _LEAST_OUTLINES

@@ -1,0 +1,85 @@
+"""Tesseract's hOCR, ALTO and TSV, whose words come already sorted into lines."""
+
+import re
+from collections import defaultdict
+
+from selectolax.lexbor import LexborHTMLParser
+
+from guidang_reader.layout import Box, page_text
+from guidang_reader.xml_parts import parse_xml
+from guidang_shared.errors import BadInput
+
+_HOCR_LINES = ".ocr_line, .ocrx_line, .ocr_header, .ocr_caption, .ocr_textfloat"
+_BBOX = re.compile(r"bbox (-?\d+) (-?\d+) (-?\d+) (-?\d+)")
+_TSV_COLUMNS = 12
+
+# A word and its left, top, right and bottom.
+_Word = tuple[str, float, float, float, float]
+
+
+def hocr_pages(text: str) -> list[str]:
+    pages = []
+    for page in LexborHTMLParser(text).css(".ocr_page"):
+        lines: list[list[_Word]] = []
+        for line in page.css(_HOCR_LINES):
+            lines.append([])
+            for word in line.css(".ocrx_word") or [line]:
+                edges = _BBOX.search(word.attrs.sget("title")) or _BBOX.search(
+                    line.attrs.sget("title")
+                )
+                if edges:
+                    left, top, right, bottom = map(float, edges.groups())
+                    lines[-1].append((word.text(strip=True), left, top, right, bottom))
+        pages.append(_page(lines))
+    return pages
+
+
+def alto_pages(data: bytes) -> list[str]:
+    pages = []
+    for page in parse_xml(data).iter("Page"):
+        lines: list[list[_Word]] = []
+        for line in page.iter("TextLine"):
+            lines.append([])
+            for word in line.iter("String"):
+                left, top, width, height = (
+                    float(word.get(name) or line.get(name) or 0)
+                    for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")
+                )
+                lines[-1].append((word.get("CONTENT", ""), left, top, left + width, top + height))
+        pages.append(_page(lines))
+    return pages
+
+
+def tsv_pages(text: str) -> list[str]:
+    """Tesseract quotes nothing, so a word may well be one quotation mark."""
+    header, *rows = text.strip().splitlines()
+    separator = header.strip('"')[len("level") :].lstrip('"')[0]
+    is_quoted = header.startswith('"')
+    pages: dict[str, dict[tuple[str, ...], list[_Word]]] = defaultdict(lambda: defaultdict(list))
+    for number, row in enumerate(rows, 2):
+        cells = row.split(separator, _TSV_COLUMNS - 1)
+        cells = [cell.strip('"' if is_quoted else "").strip() for cell in cells]
+        if cells[0] == "5" and len(cells) == _TSV_COLUMNS:
+            try:
+                left, top, width, height = map(float, cells[6:10])
+            except ValueError:
+                raise BadInput(f"Line {number}: a word's position is not a number") from None
+            word = cells[-1], left, top, left + width, top + height
+            pages[cells[1]][tuple(cells[2:5])].append(word)
+    return [_page(list(lines.values())) for lines in pages.values()]
+
+
+def _page(lines: list[list[_Word]]) -> str:
+    """Lines are laid out again, since 文号 and 签发人 may come in different blocks."""
+    boxes = []
+    for line in lines:
+        if words := [word for word in line if word[0].strip()]:
+            texts, lefts, tops, rights, bottoms = zip(*words, strict=True)
+            top, bottom = min(tops), max(bottoms)
+            height = sorted(word[4] - word[2] for word in words)[len(words) // 2]
+            text = texts[0]
+            for word, left, before in zip(texts[1:], lefts[1:], rights, strict=False):
+                is_apart = left - before > height or (text[-1].isascii() and word[0].isascii())
+                text += " " * is_apart + word
+            boxes.append(Box(text, min(lefts), max(rights), (top + bottom) / 2, height))
+    return page_text(boxes)

@@ -1,0 +1,59 @@
+"""XML, alone or inside a package, with no entity expanded and nothing fetched."""
+
+import zipfile
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from guidang_reader.limits import MAX_XML_BYTES
+from guidang_reader.zips import unpack
+from guidang_shared.decoding import decode_text
+from guidang_shared.errors import BadInput, TooLarge
+
+
+def parse_xml(data: bytes) -> Element:
+    """Tags and attributes lose their namespaces, which vary between versions of a format."""
+    _check_size(len(data))
+    try:
+        root: Element = ElementTree.fromstring(decode_text(data).lstrip())
+    except DefusedXmlException:
+        raise BadInput("The XML declares entities, which are never followed") from None
+    except ElementTree.ParseError as error:
+        raise BadInput(f"The XML is cut short or damaged: {error}") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        for name in [name for name in element.attrib if "}" in name]:
+            element.attrib[name.rpartition("}")[2]] = element.attrib.pop(name)
+    return root
+
+
+class Package:
+    """A ZIP file of parts, whose writers are careless of letter case and slashes."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._members = {_key(member.filename): member for member in archive.infolist()}
+
+    def __contains__(self, path: str) -> bool:
+        return _key(path) in self._members
+
+    def read(self, path: str) -> bytes:
+        return unpack(self._archive, self._member(path))
+
+    def xml(self, path: str) -> Element:
+        _check_size(self._member(path).file_size)
+        return parse_xml(self.read(path))
+
+    def _member(self, path: str) -> zipfile.ZipInfo:
+        if path not in self:
+            raise BadInput(f"The file is damaged: its part {path} is missing")
+        return self._members[_key(path)]
+
+
+def _key(path: str) -> str:
+    return path.replace("\\", "/").lstrip("/").lower()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_XML_BYTES:
+        raise TooLarge(f"The file holds XML of more than {MAX_XML_BYTES:,} bytes")

@@ -1,0 +1,80 @@
+"""The files inside a ZIP file. Nothing is ever written to disk."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from guidang_reader.limits import MAX_ZIP_MEMBERS, check_bytes
+from guidang_shared.decoding import decode_text
+from guidang_shared.errors import BadInput, TooLarge
+from guidang_shared.tables import MAX_UNPACKED_BYTES, open_zip
+
+_ENCRYPTED = 0x1
+_UTF8_NAME = 0x800
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
+
+
+def is_clutter(name: str) -> bool:
+    """What Windows, macOS and Office leave in a folder."""
+    return (name.startswith((".", "~$")) and name.strip(".") != "") or name.lower() in _CLUTTER
+
+
+class Unpacking:
+    """Holds one ZIP file and all those inside it to the limits together."""
+
+    def __init__(self) -> None:
+        self._members = self._bytes = 0
+
+    def members(self, name: str, data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
+        """Each file's full name and a way to read it, in order of name."""
+        archive = open_zip(data)
+        members = archive.infolist()
+        self._members += len(members)
+        self._bytes += sum(member.file_size for member in members)
+        if self._members > MAX_ZIP_MEMBERS:
+            raise TooLarge(f"The ZIP file holds more than {MAX_ZIP_MEMBERS:,} files")
+        if self._bytes > MAX_UNPACKED_BYTES:
+            raise TooLarge(f"The ZIP file unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+        paths = [path.replace("\\", "/") for path in _names(members)]
+        for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0]):
+            if not path.endswith("/") and not any(map(is_clutter, path.split("/"))):
+                yield f"{name}/{path.lstrip('/')}", partial(unpack, archive, member)
+
+
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.flag_bits & _ENCRYPTED:
+        raise BadInput("The file is encrypted: pack it again without a password")
+    # Only these two can be stopped at the declared size.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadInput("The file is packed by an unsupported method: pack it again with Deflate")
+    check_bytes(member.file_size)
+    try:
+        with archive.open(member) as packed:
+            return packed.read(member.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        raise BadInput(f"The file is cut short or damaged: {error}") from None
+
+
+def readable_names(raw: list[bytes]) -> list[str]:
+    """File names in an unstated encoding, which is easier to tell from all of them together."""
+    try:
+        names = decode_text(b"\n".join(raw)).split("\n")
+    except BadInput:
+        names = []
+    return names if len(names) == len(raw) else [name.decode(errors="replace") for name in raw]
+
+
+def _names(members: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows stores names in its own code page, which `zipfile` takes for CP437."""
+    names = [member.filename for member in members]
+    unstated = [
+        at for at, member in enumerate(members)
+        if not member.flag_bits & _UTF8_NAME and not member.filename.isascii()
+        and member.filename == member.orig_filename
+    ]  # fmt: skip
+    if unstated:
+        raw = [names[at].encode("cp437") for at in unstated]
+        for at, name in zip(unstated, readable_names(raw), strict=True):
+            names[at] = name
+    return names
