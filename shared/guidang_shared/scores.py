@@ -1,0 +1,231 @@
+"""How far a set of records agrees with what people decided for the same documents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from math import sqrt
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from guidang_shared.documents import Source
+from guidang_shared.normalise import normalise_line
+from guidang_shared.periods import Periods, period_code
+from guidang_shared.records import Declared, Record
+from guidang_shared.scheme import Scheme, category_spellings
+
+NO_ANSWER = "(no answer)"
+_CURVE_POINTS = 100
+_Z_95 = 1.96
+
+
+class ClassScore(Struct, frozen=True):
+    """`precision` is None for a class that was never given, and `recall` for one with no rows."""
+
+    label: str
+    rows: int
+    given: int
+    precision: float | None
+    recall: float | None
+
+
+class CurvePoint(Struct, frozen=True):
+    """What accepting every answer of at least this confidence would give."""
+
+    confidence: float
+    share: float
+    precision: float
+
+
+class Mistake(Struct, frozen=True):
+    id: str
+    source: Source | None
+    title: str | None
+    label: str
+    given: str
+    marked: bool
+
+
+class LabelScores(Struct, frozen=True):
+    """Scores for the category or for the period. An answer with no doubt on it is accepted."""
+
+    rows: int
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    share_accepted: float
+    accepted_precision: float | None
+    classes: list[ClassScore]
+    # Label, then answer, to the count of rows; pairs that never occur are left out.
+    confusion: dict[str, dict[str, int]]
+    curve: list[CurvePoint]
+    accepted_mistakes: list[Mistake]
+
+
+class TooShort(Struct, frozen=True):
+    """Records given a shorter period than their label, by whether they were marked for review."""
+
+    of: int
+    marked: int
+    unmarked: int
+
+
+class Scores(Struct, frozen=True):
+    """`category` and `retention` are None where there is nothing to compare."""
+
+    rows: int
+    failed: int
+    # Of records with no review mark of any kind.
+    share_accepted: float
+    category: LabelScores | None
+    retention: LabelScores | None
+    given_less: TooShort | None
+    permanent_given_less: TooShort | None
+    permanent_mistakes: list[Mistake]
+
+
+class Outcome(NamedTuple):
+    record: Record
+    label: str
+    given: str
+    confidence: float
+    accepted: bool
+
+    @property
+    def right(self) -> bool:
+        return self.label == self.given
+
+    def mistake(self) -> Mistake:
+        record = self.record
+        return Mistake(
+            record.source_id or record.id, record.source, record.fields.title,
+            self.label, self.given, marked=bool(record.review),
+        )  # fmt: skip
+
+
+def score_records(records: Sequence[Record], labels: Sequence[Declared], scheme: Scheme) -> Scores:
+    """Score each record against the label in the same place, spelled in any way the scheme reads.
+
+    A failed record counts as wrong. A row without a label of one kind is left out of that kind.
+    """
+    periods = Periods(scheme.periods)
+    appraised = period_outcomes(records, labels, scheme)
+    short = [
+        one
+        for one in appraised
+        if one.given != NO_ANSWER and periods.is_shorter(periods[one.given], periods[one.label])
+    ]
+    permanent = {
+        code
+        for code in {one.label for one in appraised}
+        if (period_code(periods[code].name) or period_code(code)) == "Y"
+    }
+    lost = [one for one in short if one.label in permanent]
+    permanent_rows = sum(one.label in permanent for one in appraised)
+    accepted = sum(record.state == "done" and not record.review for record in records)
+    return Scores(
+        rows=len(records),
+        failed=sum(record.state == "failed" for record in records),
+        share_accepted=_share(accepted, len(records)) or 0.0,
+        category=_label_scores(category_outcomes(records, labels, scheme)),
+        retention=_label_scores(appraised),
+        given_less=_too_short(short, len(appraised)) if appraised else None,
+        permanent_given_less=_too_short(lost, permanent_rows) if appraised else None,
+        permanent_mistakes=sorted((one.mistake() for one in lost), key=lambda one: one.marked),
+    )
+
+
+def category_outcomes(
+    records: Sequence[Record], labels: Sequence[Declared], scheme: Scheme
+) -> list[Outcome]:
+    names = {
+        normalise_line(key): name for key, name in category_spellings(scheme.categories).items()
+    }
+    outcomes = []
+    for record, label in zip(records, labels, strict=True):
+        if written := normalise_line(label.category or ""):
+            answer = record.category
+            given = (answer.name, answer.confidence) if answer else (NO_ANSWER, 0.0)
+            accepted = bool(answer) and all(doubt.on != "category" for doubt in record.review)
+            outcomes.append(
+                Outcome(record, names.get(written.casefold(), written), *given, accepted)
+            )
+    return outcomes
+
+
+def period_outcomes(
+    records: Sequence[Record], labels: Sequence[Declared], scheme: Scheme
+) -> list[Outcome]:
+    periods = Periods(scheme.periods)
+    outcomes = []
+    for record, label in zip(records, labels, strict=True):
+        if scheme.periods and label.retention and (period := periods.read(label.retention)):
+            answer = record.retention
+            given = (answer.period, answer.confidence) if answer else (NO_ANSWER, 0.0)
+            accepted = bool(answer) and all(doubt.on != "retention" for doubt in record.review)
+            outcomes.append(Outcome(record, period.code, *given, accepted))
+    return outcomes
+
+
+def _label_scores(outcomes: list[Outcome]) -> LabelScores | None:
+    if not outcomes:
+        return None
+    confusion: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for one in outcomes:
+        confusion[one.label][one.given] += 1
+    rows = Counter(one.label for one in outcomes)
+    given = Counter(one.given for one in outcomes if one.given != NO_ANSWER)
+    hits = Counter(one.label for one in outcomes if one.right)
+    accepted = [one for one in outcomes if one.accepted]
+    return LabelScores(
+        rows=len(outcomes),
+        accuracy=_share(hits.total(), len(outcomes)) or 0.0,
+        accuracy_interval=_wilson_interval(hits.total(), len(outcomes)),
+        share_accepted=_share(len(accepted), len(outcomes)) or 0.0,
+        accepted_precision=_share(sum(one.right for one in accepted), len(accepted)),
+        classes=[
+            ClassScore(
+                name,
+                rows[name],
+                given[name],
+                _share(hits[name], given[name]),
+                _share(hits[name], rows[name]),
+            )
+            for name in sorted({*rows, *given}, key=lambda name: (-rows[name], name))
+        ],
+        confusion={label: dict(answers) for label, answers in confusion.items()},
+        curve=_curve(outcomes),
+        accepted_mistakes=[one.mistake() for one in accepted if not one.right],
+    )
+
+
+def _curve(outcomes: list[Outcome]) -> list[CurvePoint]:
+    """A threshold cannot part answers of equal confidence, so they enter together."""
+    points = []
+    taken = right = last_step = 0
+    ranked = sorted(outcomes, key=lambda one: -one.confidence)
+    for confidence, tied in groupby(ranked, key=lambda one: one.confidence):
+        for one in tied:
+            taken += 1
+            right += one.right
+        if (step := taken * _CURVE_POINTS // len(ranked)) > last_step:
+            points.append(
+                CurvePoint(confidence, round(taken / len(ranked), 4), round(right / taken, 4))
+            )
+            last_step = step
+    return points
+
+
+def _too_short(short: list[Outcome], of: int) -> TooShort:
+    marked = sum(bool(one.record.review) for one in short)
+    return TooShort(of, marked, len(short) - marked)
+
+
+def _share(part: int, whole: int) -> float | None:
+    return round(part / whole, 4) if whole else None
+
+
+def _wilson_interval(right: int, rows: int) -> tuple[float, float]:
+    centre = right + _Z_95**2 / 2
+    margin = _Z_95 * sqrt(right * (rows - right) / rows + _Z_95**2 / 4)
+    low, high = ((centre + sign * margin) / (rows + _Z_95**2) for sign in (-1, 1))
+    return round(max(low, 0.0), 4), round(high, 4)
