@@ -1,0 +1,33 @@
+"""Compare a result with the category and period that its document came with."""
+
+from collections.abc import Iterator
+
+from guidang_shared.normalise import normalise_line
+from guidang_shared.periods import Periods
+from guidang_shared.records import CategoryAnswer, Declared, Doubt, RetentionAnswer
+from guidang_shared.scheme import Scheme, category_spellings
+
+
+class DeclaredCheck:
+    def __init__(self, scheme: Scheme) -> None:
+        self._periods = Periods(scheme.periods)
+        self._categories = category_spellings(scheme.categories)
+
+    def doubts(
+        self, declared: Declared, category: CategoryAnswer, retention: RetentionAnswer | None
+    ) -> Iterator[Doubt]:
+        if (name := (declared.category or "").strip()) and not self._means(name, category.name):
+            reason = f"The document was filed under {name}, not {category.name}"
+            yield Doubt("category", "differs_from_declared", reason)
+        if retention is None or not (spelling := (declared.retention or "").strip()):
+            return
+        period = self._periods.read(spelling)
+        if period is None:
+            reason = f"The declared period {spelling} is unknown; map it in the scheme's periods"
+            yield Doubt("retention", "declared_unreadable", reason)
+        elif self._periods.is_shorter(self._periods[retention.period], period):
+            reason = f"{retention.period} is shorter than the declared period {spelling}"
+            yield Doubt("retention", "shorter_than_declared", reason)
+
+    def _means(self, spelling: str, name: str) -> bool:
+        return spelling == name or self._categories.get(normalise_line(spelling).casefold()) == name

@@ -1,0 +1,105 @@
+"""Find the clause of the retention schedule that keeps a document longest."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from guidang_shared.evidence import ClauseEvidence
+from guidang_shared.periods import Periods
+from guidang_shared.scheme import Clause, Origin, Scheme
+
+_JOINT_AUTHORS = re.compile(r"[、，；,;/ ]")
+_STANDING: tuple[Origin, ...] = ("own", "superior", "other")
+
+
+class Schedule:
+    """A scheme's clauses, all tested at once.
+
+    A set of clauses is an integer with a bit for each, the longest period lowest. A clause has
+    several conditions; a word's integer holds one such set for each of them, side by side, above
+    the set of clauses that the word rules out.
+    """
+
+    def __init__(self, scheme: Scheme) -> None:
+        periods = Periods(scheme.periods)
+        self._clauses = sorted(scheme.clauses, key=lambda clause: -periods[clause.period].rank)
+        self._index_words(scheme)
+        self._by_category = {
+            name: _bits([clause.category in (None, name) for clause in self._clauses])
+            for name in scheme.category_names
+        }
+        self._by_origin = {
+            origin: _bits([clause.origin in (None, origin) for clause in self._clauses])
+            for origin in _STANDING
+        }
+        self._organisations = scheme.organisations
+        self._names = AhoCorasick(
+            [organisation.name for organisation in scheme.organisations], MatchKind.LeftmostLongest
+        )
+        self.origin = lru_cache(maxsize=4096)(self._origin)
+
+    def longest_clause(
+        self, title: str | None, author: str | None, category: str | None
+    ) -> ClauseEvidence | None:
+        """The applicable clause with the longest period; of any category if none is given."""
+        words = self._matcher.find_matches_as_strings(title, overlapping=True) if title else []
+        met = self._met_without_words
+        for word in words:
+            met |= self._word_bits[word]
+        applicable = self._by_origin[self.origin(author)] & ~met
+        if category is not None:
+            applicable &= self._by_category[category]
+        for shift in self._shifts:
+            applicable &= met >> shift
+        if not applicable:
+            return None
+        place = (applicable & -applicable).bit_length() - 1
+        clause, wanted = self._clauses[place], self._wanted[place]
+        found = tuple(filter(wanted.__contains__, dict.fromkeys(words)))
+        return ClauseEvidence(clause.id, clause.period, found)
+
+    def _origin(self, author: str | None) -> Origin:
+        """Whose paper this is. An unlisted author counts as our own, whose papers stay longest."""
+        origins: set[Origin] = set()
+        for name in filter(None, _JOINT_AUTHORS.split(author or "")):
+            found = self._names.find_matches_as_indexes(name)
+            # A Chinese name runs from the parent down to the body that issued the paper.
+            origins.add(self._organisations[found[-1][0]].origin if found else "own")
+        return min(origins, key=_STANDING.index, default="own")
+
+    def _index_words(self, scheme: Scheme) -> None:
+        variants = defaultdict(list)
+        for variant in scheme.variants:
+            variants[variant.standard].append(variant.text)
+
+        def spellings(entries: tuple[str, ...]) -> set[str]:
+            terms = [term for entry in entries for term in entry.split("|")]
+            words = [word for term in terms for word in (term, *variants.get(term, ()))]
+            return {cased for word in words for cased in (word, word.lower(), word.upper())}
+
+        count = len(self._clauses)
+        conditions = [list(map(spellings, _conditions(clause))) for clause in self._clauses]
+        self._shifts = [count * (n + 1) for n in range(max(map(len, conditions), default=0))]
+        self._wanted = [set().union(*groups) for groups in conditions]
+        self._word_bits: dict[str, int] = defaultdict(int)
+        self._met_without_words = 0
+        for place, (clause, groups) in enumerate(zip(self._clauses, conditions, strict=True)):
+            for word in spellings(clause.none_of):
+                self._word_bits[word] |= 1 << place
+            for shift, group in zip(self._shifts, groups, strict=False):
+                for word in group:
+                    self._word_bits[word] |= 1 << (shift + place)
+            for shift in self._shifts[len(groups) :]:
+                self._met_without_words |= 1 << (shift + place)
+        self._matcher = AhoCorasick(self._word_bits, store_patterns=True)
+
+
+def _conditions(clause: Clause) -> list[tuple[str, ...]]:
+    """Groups of terms; one term of each group has to appear."""
+    return [(entry,) for entry in clause.all_of] + ([clause.any_of] if clause.any_of else [])
+
+
+def _bits(flags: list[bool]) -> int:
+    return sum(1 << place for place, flag in enumerate(flags) if flag)

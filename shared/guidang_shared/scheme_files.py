@@ -1,0 +1,118 @@
+"""A scheme on disk: one workbook, or a folder with a CSV file for each sheet."""
+
+import csv
+import io
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+from guidang_shared.errors import BadInput, Conflict, TooLarge
+from guidang_shared.scheme import Scheme
+from guidang_shared.scheme_layout import Mistake, is_header
+from guidang_shared.scheme_sheets import scheme_from_sheets, scheme_to_sheets
+from guidang_shared.table_writing import Table, write_csv, write_workbook
+from guidang_shared.tables import OLE_MAGIC, ZIP_MAGIC, Cell, Sheet, cell_text, read_sheets
+
+MAX_SCHEME_BYTES = 32 * 1024**2
+
+_NOT_A_SCHEME = "A scheme is one workbook, or a folder with a CSV file for each sheet"
+_TEXT_SUFFIXES = (".csv", ".tsv")
+_WIDEST_COLUMN = 60
+
+
+@cache
+def starter_scheme() -> Scheme:
+    """The built-in scheme for an industrial enterprise. It is model-labelled and not official."""
+    files = resources.files("guidang_shared").joinpath("starter").iterdir()
+    return scheme_from_sheets(
+        {
+            file.name.removesuffix(".csv"): list(csv.reader(file.read_text("utf-8").splitlines()))
+            for file in files
+            if file.name.endswith(".csv")
+        }
+    )
+
+
+def read_scheme(path: Path) -> Scheme:
+    """Raises SchemeMistakes, a BadInput, naming the sheet and row of every mistake."""
+    if not path.is_dir():
+        return scheme_from_bytes(_read_bytes(path))
+    sheets: dict[str, list[list[Cell]]] = {}
+    mistakes = []
+    for file in sorted(path.iterdir()):
+        # Names with . or ~ first are the side files of macOS and of an open Excel.
+        if file.suffix.lower() not in _TEXT_SUFFIXES or file.name.startswith((".", "~", "_")):
+            continue
+        try:
+            if file.stem in sheets:
+                raise BadInput("another file has the same name")
+            sheets[file.stem] = _rows(next(read_sheets(_read_bytes(file), is_header)))
+        except BadInput as error:
+            mistakes.append(Mistake(file.name, None, str(error)))
+    if not sheets and not mistakes:
+        raise BadInput(f"{path} holds no CSV file. {_NOT_A_SCHEME}")
+    return scheme_from_sheets(sheets, mistakes)
+
+
+def scheme_from_bytes(data: bytes) -> Scheme:
+    return scheme_from_sheets(workbook_sheets(data))
+
+
+def workbook_sheets(data: bytes) -> dict[str, list[list[Cell]]]:
+    """A workbook's rows, unchecked. A server calls this in the sandbox."""
+    if len(data) > MAX_SCHEME_BYTES:
+        raise TooLarge(f"A scheme file may have at most {MAX_SCHEME_BYTES:,} bytes")
+    if not data.startswith((ZIP_MAGIC, OLE_MAGIC)):
+        raise BadInput(f"The file is not a workbook. {_NOT_A_SCHEME}")
+    return {sheet.name or "": _rows(sheet) for sheet in read_sheets(data)}
+
+
+def scheme_to_bytes(scheme: Scheme) -> bytes:
+    """The scheme as an XLSX workbook."""
+    out = io.BytesIO()
+    write_workbook(out, _tables(scheme))
+    return out.getvalue()
+
+
+def write_scheme(scheme: Scheme, path: Path) -> None:
+    """Write a workbook, or a folder if the path has no suffix. Nothing is ever overwritten."""
+    is_workbook = path.suffix.lower() == ".xlsx"
+    if not is_workbook and path.suffix and not path.is_dir():
+        raise BadInput(f"{path}: give a name that ends in .xlsx, or a folder")
+    if path.exists() and (is_workbook or not path.is_dir() or any(path.iterdir())):
+        raise Conflict(f"{path} exists already; give another name")
+    (path.parent if is_workbook else path).mkdir(parents=True, exist_ok=True)
+    if is_workbook:
+        data = scheme_to_bytes(scheme)
+        with path.open("xb") as out:
+            out.write(data)
+        return
+    for table in _tables(scheme):
+        with (path / f"{table.name}.csv").open("xb") as out:
+            write_csv(out, table)
+
+
+def _read_bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_SCHEME_BYTES:
+        raise TooLarge(f"A scheme file may have at most {MAX_SCHEME_BYTES:,} bytes")
+    return path.read_bytes()
+
+
+def _rows(sheet: Sheet) -> list[list[Cell]]:
+    """The rows as text, with the empty ones put back so that row numbers hold."""
+    rows: list[list[Cell]] = []
+    for number, cells in sheet.rows:
+        rows += [[]] * (number - 1 - len(rows))
+        rows.append([cell_text(cell) for cell in cells])
+    return rows
+
+
+def _tables(scheme: Scheme) -> list[Table]:
+    return [
+        Table(name, list(map(str, rows[0])), rows[1:], list(map(_width, zip(*rows, strict=True))))
+        for name, rows in scheme_to_sheets(scheme).items()
+    ]
+
+
+def _width(column: tuple[str | int, ...]) -> int:
+    return min(_WIDEST_COLUMN, 4 + 2 * max(len(str(cell)) for cell in column))
