@@ -1,7 +1,9 @@
 """What goes out: one record for each document."""
 
+import hashlib
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from guidang_shared.documents import Rejected, Source
@@ -49,6 +51,14 @@ class Declared(Struct, frozen=True, omit_defaults=True, gc=False):
     retention: str | None = None
 
 
+class Decided(Struct, frozen=True, gc=False):
+    """The decision by which a person last settled a record."""
+
+    id: int
+    by: str
+    at: float
+
+
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     """A document's result. The keys without a default are always present in JSON."""
 
@@ -66,6 +76,15 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     metadata: dict[str, Any] | None = None
     duplicate_of: str | None = None
     archival_code: str | None = None
+    decided: Decided | None = None
+
+
+def revision_of(record: Record) -> str:
+    """Names what a reviewer sees and decides on. It changes whenever any of that does."""
+    category, retention = record.category, record.retention
+    seen = record.fields, category and category.name, retention and retention.period, record.decided
+    # The letter keeps a spreadsheet from taking it for a number.
+    return "r" + hashlib.blake2s(msgspec.json.encode(seen), digest_size=6).hexdigest()
 
 
 def failed_record(record_id: str, rejected: Rejected) -> Record:

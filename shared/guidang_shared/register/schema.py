@@ -114,6 +114,9 @@ results = Table(
     Column("date", Text),
     Column("title", Text),
     Column("doc_number", Text),
+    # Null as the pipeline inserts a row. Either one keeps the record from being reclassified.
+    Column("decision", BigInteger),
+    Column("archival_code", Text),
     Index(
         "ix_results_failed",
         "id",
@@ -180,4 +183,89 @@ notices = Table(
     Column("content", LargeBinary, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("next_at", Double, nullable=False, index=True),
+)
+
+# One act of a person, on one record or many.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("decided_by", Text, nullable=False),
+    Column("decided_at", Double, nullable=False),
+)
+
+# What a decision did to a record: all of it as it was, and the verdict that it then held.
+changes = Table(
+    "changes",
+    metadata,
+    Column("record_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("decision", Serial, ForeignKey("decisions.id"), primary_key=True),
+    Column("record_before", LargeBinary, nullable=False),
+    Column("verdict", LargeBinary, nullable=False),
+    Index("ix_changes_decision", "decision", "record_id"),
+)
+
+# The last item number of each run of archival codes. It outlives a deleted batch, so that no
+# number is given twice.
+series = Table(
+    "series",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("last_item", Integer, nullable=False),
+)
+
+# Where each numbered record stands in the catalogue. An unknown year or period is empty.
+numbers = Table(
+    "numbers",
+    metadata,
+    Column("record_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("archival_code", Text, nullable=False, unique=True),
+    Column("year", Text, nullable=False),
+    Column("period", Text, nullable=False),
+    Column("series", Text, nullable=False),
+    Column("item", Integer, nullable=False),
+    Index("ix_numbers_catalogue", "year", "period", "series", "item"),
+)
+
+# The trainer's work.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("step", Text),
+    Column("done", Double, nullable=False),
+    Column("error", Text),
+    Column("result", LargeBinary),
+    # A running job whose lease is not renewed in time passes to another worker.
+    Column("lease", Text),
+    Column("leased_until", Double, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("request", LargeBinary),
+)
+
+# The answers that a dry run found would change.
+forecasts = Table(
+    "forecasts",
+    metadata,
+    Column("job_id", Id, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("record_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+    Index("ix_forecasts_record", "record_id"),
+)
+
+# Deletions, numberings and reclassifications. Never purged, so it holds no record's text.
+events = Table(
+    "events",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("action", Text, nullable=False),
+    Column("done_by", Text, nullable=False),
+    Column("done_at", Double, nullable=False),
+    Column("details", LargeBinary, nullable=False),
 )

@@ -1,0 +1,120 @@
+"""What the gateway asks of the trainer, and what it gets back."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from guidang_shared.documents import Document
+from guidang_shared.scheme import Scheme, Term
+
+
+class _Request(Struct, frozen=True, tag_field="kind"):
+    pass
+
+
+class Upload(Struct, frozen=True):
+    name: str
+    content: bytes
+
+
+class Train(_Request, frozen=True, tag="train"):
+    """Make a candidate from the snapshot `base`. What is None stays as it is there.
+
+    `fresh` drops its scheme and examples, and takes the categories from the files.
+    """
+
+    base: str
+    scheme: Scheme | None = None
+    files: tuple[Upload, ...] = ()
+    columns: dict[str, str] | None = None
+    corrections: bool = False
+    fresh: bool = False
+    method: str | None = None
+    precision: float | None = None
+    encoder: bool | None = None
+
+
+class DryRun(_Request, frozen=True, tag="dry_run"):
+    version: str
+    batch: str | None = None
+
+
+class Reclassify(_Request, frozen=True, tag="reclassify"):
+    batch: str | None = None
+
+
+class Number(_Request, frozen=True, tag="number"):
+    pattern: str
+    fonds: str = ""
+    batch: str | None = None
+    year: int | None = None
+
+
+class Try(_Request, frozen=True, tag="try"):
+    version: str
+    document: Document
+
+
+Request = Train | DryRun | Reclassify | Number | Try
+
+
+class Accuracy(Struct, frozen=True):
+    """The shares that are right. `retention` is None where no record has a period."""
+
+    category: float
+    retention: float | None
+
+
+class Comparison(Struct, frozen=True):
+    """Two snapshots on the same reviewed records, which neither has learned."""
+
+    records: int
+    active_version: str
+    active: Accuracy
+    candidate: Accuracy
+
+
+class Candidate(Struct, frozen=True):
+    """A stored snapshot that is not active yet. `corrections` counts the reviewed records in it."""
+
+    version: str
+    base: str
+    summary: dict[str, Any]
+    corrections: int
+    comparison: Comparison | None
+    notes: list[str]
+    suggested_terms: list[Term]
+
+
+class Answer(Struct, frozen=True, gc=False):
+    category: str | None
+    period: str | None
+    doubtful: bool
+
+
+class Forecast(Struct, frozen=True, gc=False):
+    """A stored record whose category or period another snapshot would change."""
+
+    id: str
+    title: str | None
+    before: Answer
+    after: Answer
+    shorter: bool
+
+
+class DryRunReport(Struct):
+    """Of the records that reclassifying would touch: how many change, and in what."""
+
+    version: str
+    records: int = 0
+    changed: int = 0
+    categories: int = 0
+    periods: int = 0
+    shorter: int = 0
+    doubtful_before: int = 0
+    doubtful_after: int = 0
+    comparison: Comparison | None = None
+
+
+class Tally(Struct, frozen=True):
+    records: int

@@ -1,0 +1,144 @@
+"""The trainer's jobs. One that its worker drops is taken up by another."""
+
+import secrets
+import time
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Row, delete, insert, select, update
+
+from guidang_shared.errors import Conflict, NotFound
+from guidang_shared.job_kinds import Request
+from guidang_shared.register import ids
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import jobs
+
+LEASE_SECONDS = 10
+MAX_ATTEMPTS = 3
+
+# A tried title is waited for, so it has a lane of its own and is not kept.
+_IS_QUICK = jobs.c.kind == "try"
+_QUICK_LIFE_SECONDS = 120
+_UNFINISHED = jobs.c.state.in_(("queued", "running"))
+
+
+class Job(Struct, frozen=True):
+    """`done` runs from 0 to 1. The shape of `result` follows `kind`."""
+
+    id: str
+    kind: str
+    owner: str
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    created_at: float
+    finished_at: float | None
+    step: str | None
+    done: float
+    error: str | None
+    result: Any
+
+
+class Claim(NamedTuple):
+    id: str
+    lease: str
+    owner: str
+    request: Request
+
+
+_JOBS = select(*(jobs.c[name] for name in Job.__struct_fields__))
+
+
+def add_job(register: Register, request: Request, owner: str) -> str:
+    job_id, now = ids.new_submission(), time.time()
+    new = insert(jobs).values(
+        id=job_id, kind=request.__struct_config__.tag, owner=owner, state="queued", created_at=now,
+        done=0, leased_until=0, attempts=0, request=msgspec.msgpack.encode(request),
+    )  # fmt: skip
+    with register.write() as connection:
+        forgotten = _IS_QUICK & (jobs.c.created_at < now - _QUICK_LIFE_SECONDS)
+        connection.execute(delete(jobs).where(forgotten))
+        connection.execute(new)
+    return job_id
+
+
+def find_job(register: Register, job_id: str) -> Job:
+    with register.read() as connection:
+        row = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
+    if row is None:
+        raise NotFound(f"No job {job_id}")
+    return _job(row)
+
+
+def list_jobs(register: Register, before: str | None, limit: int) -> list[Job]:
+    """Newest first."""
+    page = _JOBS.where(~_IS_QUICK, jobs.c.id < (before or "Z")).order_by(jobs.c.id.desc())
+    with register.read() as connection:
+        return [_job(row) for row in connection.execute(page.limit(limit))]
+
+
+def _job(row: Row) -> Job:
+    values: Any = *row[:-1], row.result and msgspec.json.decode(row.result)
+    return Job(*values)
+
+
+def any_claimable(register: Register) -> bool:
+    with register.read() as connection:
+        return connection.scalar(select(jobs.c.id).where(_claimable()).limit(1)) is not None
+
+
+def _claimable() -> ColumnElement[bool]:
+    return _UNFINISHED & (jobs.c.leased_until < time.time())
+
+
+def claim_job(register: Register, quick: bool) -> Claim | None:
+    """The oldest job of a lane that nobody holds."""
+    lease = secrets.token_hex(12)
+    with register.write(durable=False) as connection:
+        hopeless = update(jobs).where(_claimable(), jobs.c.attempts >= MAX_ATTEMPTS)
+        error = f"Its worker died {MAX_ATTEMPTS} times"
+        connection.execute(hopeless.values(**_ending("failed"), error=error))
+        oldest = select(jobs).where(_claimable(), _IS_QUICK if quick else ~_IS_QUICK)
+        oldest = oldest.order_by(jobs.c.id).limit(1).with_for_update(skip_locked=True)
+        if (row := connection.execute(oldest).first()) is None:
+            return None
+        take = update(jobs).where(jobs.c.id == row.id)
+        take = take.values(state="running", lease=lease, attempts=row.attempts + 1)
+        connection.execute(take.values(leased_until=time.time() + LEASE_SECONDS))
+    return Claim(row.id, lease, row.owner, msgspec.msgpack.decode(row.request, type=Request))
+
+
+def renew(register: Register, claim: Claim, step: str | None, done: float) -> bool:
+    """False once the job has been cancelled or has passed to another worker."""
+    return _change(register, claim, step=step, done=done, leased_until=time.time() + LEASE_SECONDS)
+
+
+def release_job(register: Register, claim: Claim) -> None:
+    """Give a job back, through no fault of its own."""
+    again = {"state": "queued", "lease": None, "leased_until": 0, "attempts": jobs.c.attempts - 1}
+    _change(register, claim, **again)
+
+
+def finish_job(register: Register, claim: Claim, result: object) -> None:
+    _change(register, claim, **_ending("done"), done=1, result=msgspec.json.encode(result))
+
+
+def fail_job(register: Register, claim: Claim, error: str) -> None:
+    _change(register, claim, **_ending("failed"), error=error.replace("\0", ""))
+
+
+def cancel_job(register: Register, job_id: str) -> None:
+    with register.write() as connection:
+        cancel = update(jobs).where(jobs.c.id == job_id, _UNFINISHED).values(_ending("cancelled"))
+        if not connection.execute(cancel).rowcount:
+            raise Conflict("The job has already finished")
+
+
+def _ending(state: str) -> dict[str, Any]:
+    return {"state": state, "finished_at": time.time(), "lease": None, "request": None}
+
+
+def _change(register: Register, claim: Claim, **values: Any) -> bool:
+    # If this is lost in a crash, the job is only done again.
+    with register.write(durable=False) as connection:
+        held = update(jobs).where(jobs.c.id == claim.id, jobs.c.lease == claim.lease)
+        return bool(connection.execute(held.values(values)).rowcount)
