@@ -4,10 +4,11 @@ from functools import lru_cache
 
 # Typists without 〇 used whatever looked like it, and so does OCR.
 ZEROS = "〇○零OoΟО◯"
-DIGITS = f"0-9{ZEROS}一二三四五六七八九"
-NUMERALS = f"{DIGITS}十廿卅百千"
+_PLAIN, _CAPITAL = "一二三四五六七八九", "壹贰叁肆伍陆柒捌玖"
+DIGITS = f"0-9{ZEROS}{_PLAIN}{_CAPITAL}"
+NUMERALS = f"{DIGITS}十拾廿卅百千"
 
-_TO_ARABIC = str.maketrans(ZEROS + "一二三四五六七八九", "0" * len(ZEROS) + "123456789")
+_TO_ARABIC = str.maketrans(ZEROS + _PLAIN + _CAPITAL, "0" * len(ZEROS) + "123456789" * 2)
 _TO_STANDARD = str.maketrans({"廿": "二十", "卅": "三十"} | dict.fromkeys(ZEROS, "零"))
 
 

@@ -9,10 +9,14 @@ from guidang_segmenter.page.signature import Signature, find_signature
 from guidang_shared.normalise import fold, normalise
 from guidang_shared.records import Fields
 
-_SLIP_HEADING_CHARS = 120
+_SLIP_TOP_CHARS = 200
 _TAIL_CHARS = 600
 _SIGNATURE_WITHIN_CHARS = 300_000
-_SLIP_END = re.compile(r"\f|\n(?=.{2,40}文 *件\s*\n)")
+# The next page, a masthead, or a letterhead above a number and a title.
+_SLIP_END = re.compile(
+    r"\f|\n(?=.{2,40}文 *件\s*\n"
+    r"|[^\n号]{2,30}\n\s*+.{1,12}\d{4}.{2,8}号\s++[^\n题]{0,30}关于)"
+)
 _FORWARDS = re.compile("转发|批转")
 _UNSIGNED = Signature(None, None)
 
@@ -41,7 +45,7 @@ def find_fields(body: str) -> Fields:
 
 def _routing_slip(body: str) -> tuple[Fields, int]:
     """What a slip in front of the document says, and where the document begins."""
-    if not is_routing_slip(normalise(body[:_SLIP_HEADING_CHARS])):
+    if not is_routing_slip(normalise(body[:_SLIP_TOP_CHARS])):
         return Fields(), 0
     found = _SLIP_END.search(body, 0, HEAD_CHARS)
     end = found.end() if found else len(body)

@@ -208,7 +208,7 @@ class _Reader:
         if not self.series:
             return None
         if self.series[2].endswith("令") and (
-            found := _PROMULGATED.search(normalise_line(" ".join(body[:4])))
+            found := _PROMULGATED.search(normalise_line(" ".join([*self.run, *body[:4]])))
         ):
             return found[1] or found[2]
         return self.series[0]

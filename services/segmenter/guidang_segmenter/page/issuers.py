@@ -15,6 +15,7 @@ _ENDINGS = (
 _NAME = re.compile(f"[{HAN}A-Za-z0-9（）·“”]{{1,40}}(?:{_ENDINGS})(?:（[{HAN}]{{1,12}}）)?")
 _NOT_A_NAME = re.compile(
     r"^(?:附件|附：|抄|[主报发]送|各|请|特此|此致|以上|现|为|根据|按照|\d{1,2}(?![\d届])|（)"
+    r"|同志|调[入任往至到]|负责|报送|交由|参加|前往|位于|设在"
     r"|\d[年月日]|关于|的|[转印]发|(?:[执施试进举发运]行|[大开机体例]会|(?:协调|办公|座谈|专题|分析|调度)会|[全内干]部|现场|市场|之处)$"
 )
 _ASSEMBLY = re.compile("代表大会$")
@@ -71,7 +72,8 @@ def best_reading(first: str | None, second: str | None) -> str | None:
     """`first`, unless it is `second` with characters or co-issuers lost under a seal or stamp."""
     if not first or not second:
         return first or second
-    if set(first.split(_JOINT)) <= set(second.split(_JOINT)):
+    is_remnant = len(first) <= 4 and second.endswith(first)
+    if is_remnant or set(first.split(_JOINT)) <= set(second.split(_JOINT)):
         return second
     is_damaged = (
         -1 <= len(second) - len(first) <= 2

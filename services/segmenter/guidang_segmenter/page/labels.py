@@ -2,6 +2,8 @@
 
 import re
 
+from guidang_segmenter.page.issuers import joined, names_in
+from guidang_segmenter.page.number_lines import number_on
 from guidang_shared.dates import parse_date
 from guidang_shared.doc_numbers import normal_doc_number
 from guidang_shared.normalise import normalise_line
@@ -12,7 +14,8 @@ _NUMBER = "[发来]文字号|[来原]文(?:文号|编号|号)|文件(?:编号|�
 _AUTHOR = "[发来]文(?:机关|单位)|发布机构|责任者|(?:编制|填报|制表)(?:单位|部门)"
 _DATE = "(?:成文|签发|签订|编制|填报)(?:日期|时间)"
 _OTHER = (
-    "索引号|主题分类|主题词|[收发来]文(?:日期|时间|编号|序号|号)|收文(?:单位|文号|字号)|发布(?:日期|时间)"
+    "索引号|主题分类|主题词|[收发来]文(?:日期|时间|编号|序号|号)|收文(?:单位|机关|[文字]号)"
+    "|阅文时限|公开方式|发布(?:日期|时间)"
     "|(?:拟办|批办|处理|办理|承办|会签|审核)(?:意见|结果|情况|部门|单位)|领导(?:批示|意见)|公文种类"
     "|紧急程度|密级|份数|缓急|有效性|时效|来源|备注|拟稿(?:人|单位|部门)?|核稿人?|签发人?|主送|抄送|附件"
 )
@@ -29,10 +32,14 @@ _SLIP = re.compile(
     "|[发拟]文稿纸)$",
     re.M,
 )
+_HEADING_CHARS = 120
+_SLIP_CELL = re.compile("[收来]文(?:单位|机关|日期|[编文字]号)|拟办意见|领导批示")
 
 
 def is_routing_slip(top_of_page: str) -> bool:
-    return bool(_SLIP.search(top_of_page))
+    """By its heading, or by having several cells that only a slip has."""
+    cells = set(_SLIP_CELL.findall(top_of_page))
+    return bool(_SLIP.search(top_of_page, 0, _HEADING_CHARS)) or len(cells) >= 3
 
 
 def is_labelled(line: str) -> bool:
@@ -49,9 +56,12 @@ def labelled_fields(text: str, on_slip: bool) -> Fields:
             wraps = label.lastgroup == "title" and following
             values.setdefault(label.lastgroup, value if wraps else value.split("\n")[0])
     number, author = values.get("number", ""), values.get("author", "")
+    if on_slip and not number:
+        # A value that wraps in its cell can come before its label in reading order.
+        number = str(next(filter(None, map(number_on, text.split("\n"))), ""))
     return Fields(
         normalise_line(values.get("title", "")) or None,
         normal_doc_number(number) if any(map(str.isdigit, number)) else None,
-        author if 2 <= len(author) <= 80 else None,
+        joined(names_in(author)),
         parse_date(values.get("date")),
     )

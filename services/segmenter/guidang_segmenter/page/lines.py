@@ -14,11 +14,12 @@ _CUE = re.compile(f"关 ?于|{_YEAR_AND_SERIAL}|令 ?第|纪要|号 *\n")
 _SPACE_BETWEEN_LINES = re.compile(
     rf"(?<![\d{CLOSING_BRACKETS}第:： ]) +(?![{OPENING_BRACKETS}号 ])|(?<=\d) +(?![年月日号 ])"
 )
+_LETTER_SPACING = re.compile(r"(?<= \S) (?=\S(?: |$))")
 _LINE_ENDS = re.compile(
     f"文件(?= ?{_NUMBER}| ?[{HAN}]{{0,30}}关于)"
     f"|的.{{0,4}}?(?:{OFFICIAL_KINDS})(?!精神|要求|[》”）)的，,、。和及])"
     f"(?= ?(?:{_NUMBER}|[^《》的\n。]{{2,90}}[：:]|为|根据|按照|经|现将))"
-    "|令(?=第.{1,8}号(?![公发修）)]))|(?<=令)第.{1,8}?号(?![公发修）)])"
+    "|令(?= ?第.{1,8}号(?![公发修）)]))|(?<=令) ?第.{1,8}?号(?![公发修）)])"
 )
 _NUMBER_LINE = re.compile(
     f"^(?!根据|按照|依据|转发|关于|你|贵|现){_NUMBER}"
@@ -41,7 +42,7 @@ _FURNITURE = re.compile(
     "|[^，。：各]{1,6}：[^，。]{1,40}"
 )
 _OPENS_BODY = re.compile(
-    r"[一1]、|1\.(?!\d)|第一[章条节]|（一）|根据|按照|依据|为了|为[进加深贯规切做]|现将|兹|经研究"
+    r"[一二三四五六七八九十\d]{1,2}、|1\.(?!\d)|第.{1,3}[章条节]|（一）|根据|按照|依据|为了|为[进加深贯规切做]|现将|兹|经研究"
 )
 _PROSE = re.compile("[；：]|，.{12}|^.{16,}，|，$")
 # Characters of private fonts, and the Markdown that some OCR engines write.
@@ -79,8 +80,8 @@ def ends_head(line: str, after_title: bool) -> bool:
 
 def _split_at_spaces(line: str) -> str:
     """In an overlong line, sparse spaces were line breaks; frequent ones are OCR's."""
+    line = _LETTER_SPACING.sub("", " ".join(line.split()))
     words = line.split()
-    line = " ".join(words)
     if (
         len(line) <= _LONGEST_PRINTED_LINE
         and not line.endswith(("：", ":"))

@@ -18,7 +18,7 @@ DATE = (
 _LOOK_BACK = 400
 _MAX_DATES = 50
 # What OCR makes of a date under a seal: l for 1, a dash for 一, the seal's star, stray breaks.
-_MISREAD = str.maketrans("lI—", "11一", " \n★")
+_MISREAD = str.maketrans("lI—目曰", "11一日日", " \n★")
 _IN_DATE = f"[{NUMERALS}元lI— \n★]"
 _AFTER_DATE = re.compile(
     r"[ .。|]*+(?:[\n\f]|$|[（(] ?(?:此 ?件|本文|联 ?系|[盖印公]|主动|不)"
@@ -26,12 +26,15 @@ _AFTER_DATE = re.compile(
 )
 # The search starts after the year, at a fixed character, which keeps a long body cheap.
 _DATE_AFTER_YEAR = re.compile(
-    rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}日)?(?={_AFTER_DATE.pattern}|(?<=日) )"
+    rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}[日目曰])?(?={_AFTER_DATE.pattern}|(?<=日) )"
     r"|(?=\s*+$))"
     rf"|[-./] ?\d\d? ?[-./] ?\d\d?(?={_AFTER_DATE.pattern})"
 )
-_YEAR = re.compile(rf"(?:(?:中 ?华 ?)?民 ?国{_IN_DATE}{{1,7}}|(?:[{DIGITS}lI—][ ★]?){{4}} *)$")
+_YEAR = re.compile(rf"(?:(?:中 ?华 ?)?民 ?国{_IN_DATE}{{1,7}}|(?:[{DIGITS}lI—][ ★]?){{2,4}} *)$")
 _DATE_LABEL = re.compile(r"(?:(?:落款|签[订署发]|成文|填报|报告|申请)(?:日期|时间)|日 ?期) ?[：:]$")
+_CO_SIGNERS_DATES = re.compile(f"^ *(?:(?:{DATE}) +)+")
+_CLOSING_NOTE = re.compile(r"\s*[（(] ?(?:此 ?件|本文|联 ?系)")
+_ASIDE = re.compile("^[”）]*(?:（[^（）]*）)?")
 _NOT_SIGNING = re.compile(r"\s*(?:印 ?[发制]|翻 ?印|[印发封] *(?:\n|$)|[起前止至])")
 _OWN_TEXT_ENDS = re.compile(
     r"[\n\f。] *+(?:抄 *[送报]|主 *题 *词|分 *送 *[：:]"  # the colophon (版记)
@@ -77,10 +80,12 @@ def _signature_at(text: str, found: re.Match[str], issuer: str | None) -> Signat
         return None
     date = parse_date((year[0] + found[0]).translate(_MISREAD))
     *lines, beside = before[: year.start()].replace("\f", "\n").split("\n")
-    beside = _DATE_LABEL.sub("", beside.strip()).strip()
+    beside = _DATE_LABEL.sub("", _CO_SIGNERS_DATES.sub("", beside)).strip()
+    rest = text[found.end() : found.end() + _LOOK_BACK].partition("\f")[0]
+    is_last = bool(_CLOSING_NOTE.match(rest)) or all(map(_is_noise, rest.split("\n")))
     if "。" in beside:
-        return _run_on_signature(beside.rpartition("。")[2].strip(), date)
-    if not _AFTER_DATE.match(text, found.end()):
+        return _run_on_signature(beside.rpartition("。")[2], date, is_last, issuer)
+    if not _AFTER_DATE.match(rest):
         return None
     if not (_is_noise(beside) or _names(beside) or _is_signer(beside)):
         return None
@@ -90,23 +95,27 @@ def _signature_at(text: str, found: re.Match[str], issuer: str | None) -> Signat
     if not names and not beside and above and _DAMAGED_NAME.fullmatch(above[-1]):
         above.pop()
     # A table of deadlines in the body has names and dates too, but text on both sides.
-    rest = text[found.end() : found.end() + _LOOK_BACK].partition("\f")[0]
-    is_last = all(map(_is_noise, rest.split("\n")))
-    return (
-        Signature(names, date)
-        if is_last or _is_finished(above) or (names and names == issuer)
-        else None
-    )
+    if is_last or _is_finished(above) or (names and names == issuer):
+        return Signature(names, date)
+    return None
 
 
-def _run_on_signature(closing: str, date: str | None) -> Signature | None:
-    """In text without line breaks, a signature is what stands between a full stop and the date."""
-    if not closing or _is_signer(closing):
-        return Signature(None, date)
-    if closing.startswith(("附", "特此", "此")):
-        return Signature(joined(_names(closing.split()[-1])), date)
-    names = _names(closing)
-    return Signature(joined(names), date) if names else None
+def _run_on_signature(
+    closing: str, date: str | None, is_last: bool, issuer: str | None
+) -> Signature | None:
+    """In text without line breaks, a signature is what stands between a full stop and the date.
+
+    A sentence may begin with a date too, so this one must end the text or follow a name.
+    """
+    closing = _ASIDE.sub("", closing)
+    words = closing.split()
+    if not words or _is_signer(closing):
+        return Signature(None, date) if is_last or words else None
+    if words[0].startswith(("附", "特此", "此")):
+        return Signature(joined(_names(words[-1])), date)
+    names = joined(_names(closing))
+    is_set_apart = is_last or closing.startswith(" ") or names == issuer
+    return Signature(names, date) if names and is_set_apart else None
 
 
 def _names_at_end(lines: list[str]) -> tuple[str | None, list[str]]:
