@@ -3,7 +3,7 @@
 import re
 
 from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
-from guidang_segmenter.page.issuers import best_reading
+from guidang_segmenter.page.issuers import best_reading, may_be_same
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
 from guidang_segmenter.page.signature import Signature, find_signature
 from guidang_shared.normalise import fold, normalise
@@ -65,5 +65,4 @@ def _signs_forwarded_paper(signature: Signature, head: Head) -> bool:
     """With its own signature unreadable, a forwarding notice shows only the original's."""
     if not (signature.issuer and head.issuer and _FORWARDS.search(head.title or "")):
         return False
-    signed, printed = signature.issuer, head.issuer
-    return printed not in signed and best_reading(signed, printed) == signed
+    return not may_be_same(signature.issuer, head.issuer)

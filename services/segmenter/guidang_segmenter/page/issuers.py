@@ -81,3 +81,14 @@ def best_reading(first: str | None, second: str | None) -> str | None:
         and SequenceMatcher(None, first, second).ratio() >= 0.75
     )
     return second if is_damaged else first
+
+
+def may_be_same(signed: str, printed: str) -> bool:
+    """Whether one shortens the other, as 省政府 does 岚江省人民政府, or a department signed."""
+    shorter, longer = sorted((signed, printed), key=len)
+    characters = iter(longer)
+    return (
+        all(character in characters for character in shorter)
+        or bool(_PART.fullmatch(signed))
+        or best_reading(signed, printed) == printed
+    )
