@@ -1,7 +1,7 @@
 """JSON files: catalogues, whose keys are headers, and the output of OCR engines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -23,8 +23,8 @@ _MAX_WRAPPERS = 3
 
 
 def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rejected]:
-    objects = _ObjectReader(headers)
     if _is_json_lines(file, text):
+        objects = _ObjectReader(headers)
         for number, line in enumerate(_LINE.finditer(text), 1):
             if content := line[1].strip(" \t\ufeff"):
                 source = Source(file, None, number)
@@ -44,6 +44,13 @@ def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rej
         return
     if all(isinstance(item, str) for item in items):
         items = [{"title": item} for item in items]
+    yield from read_objects(items, headers, file)
+
+
+def read_objects(
+    items: Iterable[Any], headers: Headers, file: str | None = None
+) -> Iterator[Document | Rejected]:
+    objects = _ObjectReader(headers)
     for number, item in enumerate(items, 1):
         source = Source(file, None, number)
         try:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -72,7 +73,8 @@ def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Doc
         for file in {_file(item) for item in items if isinstance(item, Document)} - has_column
         if file != root
     }
-    shared = len(os.path.commonprefix(list(folders.values())))
+    levels = zip(*folders.values(), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     level = shared if any(len(folder) > shared for folder in folders.values()) else shared - 1
     for item in items:
         folder = folders.get(_file(item), [])

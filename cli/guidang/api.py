@@ -1,0 +1,184 @@
+"""The Python API: the pipeline in this process, with no server."""
+
+import datetime
+import os
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, overload
+
+from guidang.files import whole_file
+from guidang_reader.headers import Headers
+from guidang_reader.json_files import read_objects
+from guidang_reader.paths import AnyPath, read_labelled, read_paths
+from guidang_shared.documents import Document, Rejected
+from guidang_shared.errors import BadInput
+from guidang_shared.records import Record, failed_record
+from guidang_shared.snapshot import Snapshot
+from guidang_trainer import build, pipeline
+
+# A title alone, or a document's fields under their names or their Chinese headers.
+Given = str | Mapping[str, Any]
+Columns = Mapping[str, str] | None
+
+# Results of slow files, such as scans, should not wait for a full lot.
+_LOT_SECONDS = 0.5
+_JSON_TYPES = (str, int, float, list, dict, datetime.date)
+
+
+class Classifier:
+    """One snapshot, loaded once. Without one it is the starter scheme."""
+
+    def __init__(self, snapshot: AnyPath | Snapshot | None = None) -> None:
+        if snapshot is None:
+            snapshot = _starter()
+        self.snapshot = (
+            snapshot if isinstance(snapshot, Snapshot) else Snapshot.read(Path(snapshot))
+        )
+        # What training had to say, if this came from `train`.
+        self.notes: list[str] = []
+
+    @overload
+    def classify(self, documents: Given, columns: Columns = None) -> Record: ...  # type: ignore[overload-overlap]
+    @overload
+    def classify(self, documents: Iterable[Given], columns: Columns = None) -> list[Record]: ...
+    def classify(self, documents: Any, columns: Columns = None) -> Record | list[Record]:
+        """One record for one document, which raises BadInput if it is bad; else a list in order."""
+        if isinstance(documents, os.PathLike) or (
+            isinstance(documents, str) and "." in documents and os.path.isfile(documents)  # noqa: PTH113
+        ):
+            raise BadInput(f"{documents} is a file and not a title: use classify_files")
+        is_one = isinstance(documents, str | Mapping)
+        items = _read_given([documents] if is_one else documents, columns)
+        records = [record for _, record in self.pairs(items)]
+        if is_one and records[0].error:
+            raise BadInput(records[0].error.removeprefix("Item 1: "))
+        return records[0] if is_one else records
+
+    def classify_files(
+        self, paths: AnyPath | Iterable[AnyPath], columns: Columns = None
+    ) -> Iterator[Record]:
+        """A record for each row or document of the files and folders, as they are read."""
+        return (record for _, record in self.pairs(read_paths(_several(paths), columns)))
+
+    def write_results(
+        self, paths: AnyPath | Iterable[AnyPath], output: AnyPath, columns: Columns = None
+    ) -> None:
+        """What `guidang classify PATHS -o OUTPUT` writes."""
+        from guidang.output import check_output, save
+
+        inputs = list(map(Path, _several(paths)))
+        check_output(Path(output), inputs)
+        save(self.pairs(read_paths(inputs, columns)), Path(output))
+
+    def pairs(
+        self, items: Iterable[Document | Rejected]
+    ) -> Iterator[tuple[Document | Rejected, Record]]:
+        """Each item with its record, numbered from 1. Only one lot is in memory at a time."""
+        count = 0
+        for lot in _lots(items):
+            ids = list(map(str, range(count + 1, count + len(lot) + 1)))
+            count += len(lot)
+            good = [at for at, item in enumerate(lot) if isinstance(item, Document)]
+            documents = [item for item in lot if isinstance(item, Document)]
+            records = iter(pipeline.run(documents, self.snapshot, [ids[at] for at in good]))
+            for record_id, item in zip(ids, lot, strict=True):
+                yield (
+                    item,
+                    failed_record(record_id, item) if isinstance(item, Rejected) else next(records),
+                )
+
+    def save(self, path: AnyPath) -> None:
+        """Write the snapshot, for `Classifier(path)`, `--snapshot` or `guidang publish`."""
+        with whole_file(Path(path)) as file:
+            file.write(self.snapshot.to_bytes())
+
+
+@overload
+def classify(documents: Given, snapshot: AnyPath | Snapshot | None = None) -> Record: ...  # type: ignore[overload-overlap]
+@overload
+def classify(
+    documents: Iterable[Given], snapshot: AnyPath | Snapshot | None = None
+) -> list[Record]: ...
+def classify(documents: Any, snapshot: AnyPath | Snapshot | None = None) -> Record | list[Record]:
+    """`Classifier(snapshot).classify(documents)`."""
+    return Classifier(snapshot).classify(documents)
+
+
+def classify_files(
+    paths: AnyPath | Iterable[AnyPath],
+    snapshot: AnyPath | Snapshot | None = None,
+    columns: Columns = None,
+) -> list[Record]:
+    """`Classifier(snapshot).classify_files(paths, columns)`, as a list."""
+    return list(Classifier(snapshot).classify_files(paths, columns))
+
+
+def train(
+    examples: AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any]],
+    scheme: AnyPath | None = None,
+    *,
+    columns: Columns = None,
+    **settings: Any,
+) -> Classifier:
+    """Learn from labelled files, folders or mappings. `settings` are `method` and `precision`."""
+    from guidang_shared.scheme_files import read_scheme
+
+    given = list(_rows_of(_several(examples)))
+    are_paths = all(isinstance(example, str | os.PathLike) for example in given)
+    items = list(read_labelled(given, columns) if are_paths else _read_given(given, columns))
+    documents = [item for item in items if isinstance(item, Document)]
+    if errors := [item.error for item in items if isinstance(item, Rejected)]:
+        message = f"{len(errors):,} of {len(items):,} examples cannot be used, such as: {errors[0]}"
+        if not documents:
+            raise BadInput(message)
+        warnings.warn(message, stacklevel=2)
+    training = build.build_snapshot(
+        read_scheme(Path(scheme)) if scheme else None, documents, **settings
+    )
+    classifier = Classifier(training.snapshot)
+    classifier.notes = training.notes
+    return classifier
+
+
+@cache
+def _starter() -> Snapshot:
+    return build.starter_snapshot()
+
+
+def _several(paths: Any) -> Iterable[Any]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def _rows_of(table: Any) -> Iterable[Any]:
+    """Iterating over a pandas DataFrame would give its headers."""
+    return table.to_dict("records") if hasattr(table, "iterrows") else table
+
+
+def _read_given(given: Iterable[Any], columns: Columns) -> Iterator[Document | Rejected]:
+    return read_objects(map(_as_object, _rows_of(given)), Headers(columns))
+
+
+def _as_object(given: Any) -> Any:
+    if not isinstance(given, Mapping):
+        return {"title": str(given)} if isinstance(given, str) else given
+    # NaN and NaT, which mark an empty cell, are not equal to themselves.
+    return {
+        str(key): value if isinstance(value, _JSON_TYPES) else str(value)
+        for key, value in given.items()
+        if value is not None and value == value
+    }
+
+
+def _lots(items: Iterable[Document | Rejected]) -> Iterator[list[Document | Rejected]]:
+    lot: list[Document | Rejected] = []
+    due = time.monotonic() + _LOT_SECONDS
+    for item in items:
+        lot.append(item)
+        if len(lot) == pipeline.LOT_SIZE or time.monotonic() > due:
+            yield lot
+            lot, due = [], time.monotonic() + _LOT_SECONDS
+    if lot:
+        yield lot

@@ -1,0 +1,44 @@
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from guidang.options import column_option, output_option
+
+
+@click.command("classify")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option("--title", "titles", multiple=True, help="Classify this title. May be repeated.")
+@click.option(
+    "--snapshot",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file from `guidang train`. The default is the starter scheme.",
+)
+@output_option
+@column_option
+@click.option("--table", is_flag=True, help="Print a table even when piped.")
+def command(
+    files: tuple[Path, ...],
+    titles: tuple[str, ...],
+    snapshot: Path | None,
+    output: Path | None,
+    columns: dict[str, str] | None,
+    table: bool,
+) -> None:
+    """Classify files on this machine, with no server.
+
+    FILES are catalogues, documents, scans, OCR output, folders or ZIP files; - is standard input.
+    Prints a table on a terminal, and JSON Lines in input order when piped.
+    """
+    if not files and not titles:
+        raise click.UsageError("Give a file, a folder, - for standard input, or --title TEXT.")
+    from guidang.api import Classifier
+    from guidang.output import check_output, deliver
+    from guidang_reader.paths import read_paths
+    from guidang_shared.json_lines import read_json_values
+
+    check_output(output, (*files, snapshot) if snapshot else files)
+    items = chain(
+        read_json_values({"title": title} for title in titles), read_paths(files, columns)
+    )
+    deliver(Classifier(snapshot).pairs(items), output, table)

@@ -1,0 +1,42 @@
+"""Writing a file without harm to what is already there."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from guidang_shared.errors import BadInput
+
+
+def check_destination(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, a file that cannot be written or that is also read."""
+    folder = output.resolve().parent
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise BadInput(f"{output} cannot be written: its folder is missing or read-only")
+    if not output.exists():
+        return
+    for path in inputs:
+        # The input may be standard input, redirected from this very file.
+        given = os.fstat(0) if str(path) == "-" else path.stat()
+        if os.path.samestat(given, output.stat()) or path.resolve() in output.resolve().parents:
+            raise BadInput(f"{output} is also an input, and would be lost: choose another name")
+
+
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears, or replaces an earlier one, only once it is complete."""
+    path = path.resolve()
+    partial = path.with_name(f".guidang-{secrets.token_hex(6)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

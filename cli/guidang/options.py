@@ -1,0 +1,34 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+
+def _as_mapping(
+    ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str] | None:
+    if not pairs:
+        return None
+    from guidang_reader.headers import Headers
+
+    if mistakes := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"write FIELD=HEADER, as in title=题名, not {mistakes[0]}")
+    return Headers(dict(pair.split("=", 1) for pair in pairs)).mapping
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADER",
+    callback=_as_mapping,
+    help="The column that holds a field, by header or letter: title=事项, date=F. May be repeated.",
+)
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the results to a .xlsx, .csv, .jsonl or .json file.",
+)

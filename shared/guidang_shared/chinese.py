@@ -1,0 +1,70 @@
+"""Results in an archivist's words, for the result sheet and the workbench."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from guidang_shared.evidence import (
+    ClauseEvidence,
+    Evidence,
+    ExampleEvidence,
+    RunnerUpEvidence,
+    TermEvidence,
+    WordEvidence,
+)
+from guidang_shared.periods import period_code, standard_period
+from guidang_shared.records import Doubt
+
+SUBJECTS = {"category": "类别", "retention": "期限", "fields": "著录项"}
+
+# By `Doubt.code`.
+REVIEW_REASONS = {
+    "no_evidence": "判断依据不足",
+    "outside_scheme": "内容可能不在分类方案之内",
+    "near_tie": "两个类别难分高下",
+    "decisive_conflict": "决定性词语指向不同类别",
+    "rule_against_examples": "规则与已有样例的结论不一致",
+    "low_confidence": "置信度偏低",
+    "uncalibrated": "样例太少，无法保证准确",
+    "unfamiliar": "与已有样例都不相似",
+    "no_clause": "没有适用的条款或样例，暂按最长期限",
+    "follows_category": "类别存疑，暂按较长期限",
+    "differs_from_declared": "与原定类别不同",
+    "shorter_than_declared": "短于原定期限",
+    "declared_unreadable": "原定期限无法识别",
+    "unreadable_date": "日期无法识别或有歧义",
+}
+
+_SHOWN_WORDS = 6
+
+
+def review_reason(doubt: Doubt) -> str:
+    return f"{SUBJECTS[doubt.on]}：{REVIEW_REASONS.get(doubt.code, doubt.reason)}"
+
+
+@lru_cache(maxsize=256)
+def period_name(code: str) -> str:
+    """永久 for Y and 30年 for D30. A scheme's own code stands as it is."""
+    return standard_period(code).name if period_code(code) == code else code
+
+
+def describe(evidence: Iterable[Evidence]) -> str:
+    """One line: the terms and words found, the clauses, the nearest example and the runner-up."""
+    words: dict[str, None] = {}
+    others: list[str] = []
+    has_example = False
+    for piece in evidence:
+        if isinstance(piece, TermEvidence):
+            words[f"{piece.term}（{piece.category}）"] = None
+        elif isinstance(piece, WordEvidence):
+            words[piece.word] = None
+        elif isinstance(piece, ClauseEvidence):
+            terms = f"：{'、'.join(piece.terms)}" if piece.terms else ""
+            others.append(f"条款 {piece.clause}（{period_name(piece.period)}{terms}）")
+        elif isinstance(piece, ExampleEvidence) and not has_example:
+            has_example = True
+            title = f"“{piece.title}”" if piece.title else ""
+            others.append(f"相似样例{title}（{period_name(piece.label)}，{piece.similarity:.2f}）")
+        elif isinstance(piece, RunnerUpEvidence):
+            others.append(f"次选 {period_name(piece.label)}")
+    found = ["、".join(list(words)[:_SHOWN_WORDS])] if words else []
+    return "；".join(found + others)
