@@ -1,5 +1,6 @@
 """What one stage hands to the next. Every list has one element per document, in order."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,12 @@ class Features(Struct, frozen=True, eq=False):
 
     # A vector's squared length is the share of its document that the vocabulary knows.
     vectors: Rows
-    # A pretrained encoder's vectors, where the caller supplied them.
-    encoded: np.ndarray | None = None
+    # Dense vectors by name, such as a pretrained encoder's.
+    dense: dict[str, np.ndarray] = {}
+
+    def take(self, rows: Sequence[int]) -> "Features":
+        dense = {name: vectors[list(rows)] for name, vectors in self.dense.items()}
+        return Features(self.vectors.take(rows), dense)
 
 
 class SegmentedLot(Struct, frozen=True, eq=False):

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
+from guidang_shared.array_checks import require, require_array
+from guidang_shared.pretrained import Pretrained, Tier
 from guidang_shared.sparse import Rows
 
 Method = Literal["blend", "archive-knn", "web-vsm", "web-vsm-plain"]
@@ -13,7 +15,7 @@ NeighbourRule = Literal["class-mean", "vote", "nearest"]
 
 # A feature's key is its space (2 bits), its kind (2 bits) and its hash.
 HASH_BITS = 40
-WORD, CHARACTER, PAIR, TOPIC = range(4)
+WORD, CHARACTER, PAIR = range(3)
 TEXT, AUTHOR, NUMBER = range(3)
 
 _Share = Annotated[float, Meta(ge=0, le=1)]
@@ -31,11 +33,11 @@ class Vocabulary(Struct, frozen=True, eq=False):
     reads_bodies: bool
 
     def __post_init__(self) -> None:
-        _require_array(self.keys, "keys", "u8", (self.keys.size,))
-        _require_array(self.idf, "idf", "f4", self.keys.shape)
-        _require(bool(np.all(self.keys[1:] > self.keys[:-1])), "`keys` are not in order")
+        require_array(self.keys, "keys", "u8", (self.keys.size,))
+        require_array(self.idf, "idf", "f4", self.keys.shape)
+        require(bool(np.all(self.keys[1:] > self.keys[:-1])), "`keys` are not in order")
         words = np.searchsorted(self.keys, np.uint64(CHARACTER << HASH_BITS))
-        _require(len(self.words) == words and self.keys.size > 0, "`words` do not match `keys`")
+        require(len(self.words) == words and self.keys.size > 0, "`words` do not match `keys`")
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's column, and whether it has one. Fastest when the keys ascend."""
@@ -55,9 +57,17 @@ class Acceptance(Struct, frozen=True):
     held_out: int = 0
     accuracy: _Share | None = None
     share_accepted: _Share | None = None
+    # What `confidence` is to the first pass, this is to the full encoder's answers.
+    encoder_confidence: _Share | None = None
 
-    def is_confident(self, confidences: np.ndarray) -> np.ndarray:
-        return confidences >= (math.inf if self.confidence is None else self.confidence)
+    def is_confident(
+        self, confidences: np.ndarray, by_encoder: np.ndarray | bool = False
+    ) -> np.ndarray:
+        first, second = (
+            math.inf if least is None else least
+            for least in (self.confidence, self.encoder_confidence)
+        )
+        return confidences >= np.where(by_encoder, second, first)
 
     def is_familiar(self, familiarity: np.ndarray, similarity: np.ndarray) -> np.ndarray:
         return (familiarity >= self.familiarity) & (similarity >= max(self.similarity, 1e-6))
@@ -69,7 +79,6 @@ class Head(Struct, frozen=True, eq=False):
     labels: list[str]
     # How much each feature counts for this choice.
     scale: np.ndarray
-    unknown_scale: Annotated[float, Meta(ge=0, le=100)]
     # The examples' scaled unit vectors, with each one's label, context and title.
     examples: Rows
     answers: np.ndarray
@@ -83,55 +92,51 @@ class Head(Struct, frozen=True, eq=False):
     # The coefficient of each expert that is not in `weights`.
     mix: dict[str, Annotated[float, Meta(ge=0, le=1e6)]]
     acceptance: Acceptance
+    cheap_tier: Tier | None = None
+    full_tier: Tier | None = None
 
     def __post_init__(self) -> None:
         width, labels, count = self.scale.size, len(self.labels), len(self.titles)
-        _require(0 < labels == len(set(self.labels)), "`labels` are missing or repeated")
-        _require(count > 0, "there are no `titles`")
-        _require_array(self.scale, "scale", "f4", (width,))
-        _require_array(self.bias, "bias", "f4", (self.bias.size // labels or 1, labels))
-        _require_array(self.answers, "answers", "i4", (count,), below=labels)
-        _require_array(self.contexts, "contexts", "i4", (count,), below=len(self.bias))
+        require(0 < labels == len(set(self.labels)), "`labels` are missing or repeated")
+        require(count > 0, "there are no `titles`")
+        require_array(self.scale, "scale", "f4", (width,))
+        require_array(self.bias, "bias", "f4", (self.bias.size // labels or 1, labels))
+        require_array(self.answers, "answers", "i4", (count,), below=labels)
+        require_array(self.contexts, "contexts", "i4", (count,), below=len(self.bias))
         _require_rows(self.examples, count, width)
         if self.weights is not None:
-            _require_array(self.weights, "weights", "f2", (width, labels))
+            require_array(self.weights, "weights", "f2", (width, labels))
 
 
 class Model(Struct, frozen=True, eq=False):
     vocabulary: Vocabulary
     category: Head
     period: Head | None
+    pretrained: Pretrained | None = None
 
     def __post_init__(self) -> None:
         width = len(self.vocabulary.keys)
         for head, contexts in ((self.category, 1), (self.period, len(self.category.labels))):
             if head:
-                _require(len(head.scale) == width, "a head does not match the vocabulary")
-                _require(len(head.bias) == contexts, "`bias` does not match the categories")
+                require(len(head.scale) == width, "a head does not match the vocabulary")
+                require(len(head.bias) == contexts, "`bias` does not match the categories")
+                self._check_tiers(head)
 
-
-def _require(condition: bool, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)
-
-
-def _require_array(
-    array: np.ndarray, name: str, dtype: str, shape: tuple[int, ...], below: float = math.inf
-) -> None:
-    _require(array.dtype == dtype and array.shape == shape, f"`{name}` has a wrong type or size")
-    if array.dtype.kind == "f":
-        _require(bool(np.isfinite(array).all()), f"`{name}` holds a value that is not a number")
-    elif array.size:
-        _require(array.min() >= 0 and array.max() < below, f"`{name}` is out of range")
+    def _check_tiers(self, head: Head) -> None:
+        source = self.pretrained
+        widths = (source.table.vectors.shape[1], source.pin.width) if source else (None, None)
+        for tier, width in zip((head.cheap_tier, head.full_tier), widths, strict=True):
+            fits = tier is None or tier.weights.shape == (width, len(head.labels))
+            require(fits, "a tier does not match the pretrained model or the labels")
 
 
 def _require_rows(rows: Rows, height: int, width: int) -> None:
     """SciPy reads past the end of its arrays if they are inconsistent."""
     size = rows.values.size
-    _require(rows.width == width, "`examples` do not match the vocabulary")
-    _require_array(rows.starts, "starts", "i4", (height + 1,))
-    _require_array(rows.columns, "columns", "i4", (size,), below=width)
-    _require_array(rows.values, "values", "f4", (size,))
+    require(rows.width == width, "`examples` do not match the vocabulary")
+    require_array(rows.starts, "starts", "i4", (height + 1,))
+    require_array(rows.columns, "columns", "i4", (size,), below=width)
+    require_array(rows.values, "values", "f4", (size,))
     ordered = rows.starts[0] == 0 and rows.starts[-1] == size and np.all(np.diff(rows.starts) >= 0)
-    _require(bool(ordered), "`starts` are not in order")
-    _require(bool(np.all((rows.values > 0) & (rows.values < 1.01))), "`values` are out of range")
+    require(bool(ordered), "`starts` are not in order")
+    require(bool(np.all((rows.values > 0) & (rows.values < 1.01))), "`values` are out of range")

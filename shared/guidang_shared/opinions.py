@@ -53,7 +53,7 @@ def period_opinions(
     answers = [lot.categories[row] for row in rows]
     contexts = np.array([places[answer.name] if answer else 0 for answer in answers])
     scorer = snapshot.cached(_period_scorer)
-    scores = scorer.score(lot.features.vectors.take(rows), contexts, {})
+    scores = scorer.score(lot.features.take(rows), contexts, {})
     heard = (scores.nearest.similarities[:, 0] > 0) & scorer.has_examples[contexts]
     found = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "retention")
     return [opinion if spoke else None for opinion, spoke in zip(found, heard, strict=True)]
@@ -83,7 +83,10 @@ def form_opinions(scorer: Scorer, scores: Scores, words: list[str], on: Subject)
         for row, label in np.argwhere(others >= _PLAUSIBLE).tolist():
             if doubts[row]:
                 plausible[row] += (labels[label],)
-    decided_by = ["neighbours" if head.weights is None else "learned"] * len(names)
+    first = "embeddings" if head.cheap_tier else "neighbours" if head.weights is None else "learned"
+    decided_by = [first] * len(names)
+    for row in np.flatnonzero(scores.by_encoder).tolist():
+        decided_by[row] = "encoder"
     return list(map(Opinion, names, _rounded(confidences), decided_by, evidence, doubts, plausible))
 
 
@@ -105,12 +108,12 @@ def example_evidence(head: Head, scores: Scores) -> list[list[Evidence]]:
 
 def find_doubts(head: Head, scores: Scores, on: Subject) -> list[Doubt | None]:
     acceptance = head.acceptance
-    if acceptance.confidence is None:
+    if acceptance.confidence is None and acceptance.encoder_confidence is None:
         unsure = Doubt(on, "uncalibrated", "The examples are too few to vouch for this answer")
     else:
         unsure = Doubt(on, "low_confidence", "The confidence is too low for the wanted precision")
     choices = (None, unsure, Doubt(on, "unfamiliar", "The text is unlike any of the examples"))
-    confident = acceptance.is_confident(scores.probabilities.max(axis=1))
+    confident = acceptance.is_confident(scores.probabilities.max(axis=1), scores.by_encoder)
     familiar = acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
     return [choices[choice] for choice in np.where(familiar, ~confident, 2).tolist()]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guidang_shared.lots import Features
 from guidang_shared.model import Head, NeighbourRule
 from guidang_shared.neighbours import Index, Nearest, class_means, nearest_of
 from guidang_shared.sparse import Rows
@@ -23,19 +24,15 @@ class Scores(NamedTuple):
     nearest: Nearest
     familiarity: np.ndarray
     scaled: Rows
+    # Which rows the full encoder has had its say on.
+    by_encoder: np.ndarray | bool = False
 
 
-def rescale(vectors: Rows, scale: np.ndarray, unknown_scale: float) -> tuple[Rows, np.ndarray]:
-    """Weigh the features for one head, and give the share of each document that it knows.
-
-    What the vocabulary lacks keeps its part of the length, so strange text gives small scores.
-    """
+def rescale(vectors: Rows, scale: np.ndarray) -> Rows:
+    """Weigh the features for one head, and bring each vector back to unit length."""
     values = vectors.values * scale[vectors.columns]
-    known = vectors.with_values(vectors.values * vectors.values).sums()
-    squares = vectors.with_values(values * values).sums()
-    lengths = np.sqrt(squares + np.maximum(1 - known, 0) * unknown_scale**2 + 1e-20)
-    scaled = vectors.with_values(values / np.repeat(lengths, vectors.lengths()))
-    return (scaled if values.all() else scaled.keep(values > 0)), np.minimum(known, 1)
+    scaled = vectors.with_values(values)
+    return (scaled if values.all() else scaled.keep(values > 0)).unit()
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -104,11 +101,11 @@ class Scorer:
         return None if self.head.weights is None else self.head.weights.astype(np.float32)
 
     def score(
-        self, vectors: Rows, contexts: np.ndarray, experts: Mapping[str, np.ndarray]
+        self, features: Features, contexts: np.ndarray, experts: Mapping[str, np.ndarray]
     ) -> Scores:
-        """`experts` holds the scores, by label, of the experts that read more than the vectors."""
+        """`experts` holds the scores, by label, of the experts that read more than the features."""
         head = self.head
-        scaled, familiarity = rescale(vectors, head.scale, head.unknown_scale)
+        scaled, familiarity = rescale(features.vectors, head.scale), features.vectors.squares()
         neighbours, nearest = self._neighbourhood.score(scaled, contexts, len(head.labels))
         logits = head.bias[contexts].astype(np.float64)
         if self.weights is not None:

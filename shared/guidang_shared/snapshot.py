@@ -51,7 +51,11 @@ class Snapshot:
         self.precision = contents.precision
         self.examples = contents.examples
         self.model = contents.model
+        self.pretrained = contents.model.pretrained if contents.model else None
+        # The model that doubtful records are sent to; None with the cheap tier alone.
         self.encoder = None
+        if self.model and self.pretrained and self.model.category.full_tier:
+            self.encoder = self.pretrained.pin
         self._caches: dict[Callable[[Snapshot], Any], Any] = {}
 
     @classmethod
@@ -128,8 +132,20 @@ class Snapshot:
             "clauses": len(scheme.clauses),
             "examples": len(self.examples) + len(scheme.examples),
             "own_examples": {name: per_category[name] for name in scheme.category_names},
+            "encoder": self._encoder_summary(),
             "category_acceptance": _acceptance(model.category if model else None),
             "retention_acceptance": _acceptance(model.period if model else None),
+        }
+
+    def _encoder_summary(self) -> dict[str, Any] | None:
+        if self.pretrained is None:
+            return None
+        pin = self.pretrained.pin
+        return {
+            # Where a folder lies is the server's own business.
+            "model": pin.model if pin.revision else Path(pin.model).name,
+            "fingerprint": pin.fingerprint,
+            "cheap_only": self.encoder is None,
         }
 
 

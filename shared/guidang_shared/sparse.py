@@ -56,6 +56,19 @@ class Rows(Struct, frozen=True, eq=False):
         sums[filled] = np.add.reduceat(self.values, self.starts[filled])
         return sums
 
+    def squares(self) -> np.ndarray:
+        """Each row's squared length."""
+        return self.with_values(self.values * self.values).sums()
+
+    def unit(self, beyond: np.ndarray | float = 0.0) -> "Rows":
+        """Rows of length one, counting the squared length that each has `beyond` its columns."""
+        lengths = np.sqrt(self.squares() + beyond + 1e-30, dtype=np.float32)
+        return self.with_values(self.values / np.repeat(lengths, self.lengths()))
+
+    def present(self) -> "Rows":
+        """A one in place of each stored value."""
+        return self.with_values(np.ones_like(self.values))
+
     def dots(self, other: "Rows") -> np.ndarray:
         """Each row's product with the other's row of the same number."""
         return Rows.of(self.matrix() * other.matrix()).sums()

@@ -21,7 +21,7 @@ def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) ->
     if "written" in head.mix:
         written = {row: weigh(matches.terms) for row, matches in enumerate(lot) if matches.terms}
     experts = {"written": written_scores(written, len(lot), head.labels)} if written else {}
-    scores = scorer.score(features.vectors, np.zeros(len(lot), np.intp), experts)
+    scores = scorer.score(features, np.zeros(len(lot), np.intp), experts)
     opinions = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "category")
     rulings = [
         Ruling(

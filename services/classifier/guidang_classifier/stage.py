@@ -32,7 +32,7 @@ def _rule_by_cascade(lot: list[Matches], features: Features, snapshot: Snapshot)
     asked: list[tuple[list[int], Scores]] = []
 
     def class_means(rows: list[int]) -> list[list[float]]:
-        scores = scorer.score(features.vectors.take(rows), np.zeros(len(rows), np.intp), {})
+        scores = scorer.score(features.take(rows), np.zeros(len(rows), np.intp), {})
         asked.append((rows, scores))
         means: list[list[float]] = scores.neighbours.tolist()
         return means

@@ -41,7 +41,7 @@ def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = 
     lowered = [text.lower() for text in texts]
     # The space keeps a final carriage return from joining the break into one word.
     joined = f" {_BREAK}".join(lowered) + f" {_BREAK}"
-    codes = _code_points(joined)
+    codes = code_points(joined)
     lengths = np.fromiter(map(len, lowered), np.int64, len(lowered)) + 2
     tags = (spaces.astype(np.uint64) << np.uint64(62)) | np.arange(len(texts), dtype=np.uint64)
     tags = np.repeat(tags, lengths)
@@ -50,19 +50,27 @@ def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = 
     starts, hashes = _hash_words(codes, cut(joined))
     found = [(_keys(hashes, WORD) | tags[starts])[visible[starts]]]
     if characters:
-        pairs = (codes[:-1] << np.uint64(21)) | codes[1:]
         found.append((_keys(codes, CHARACTER) | tags)[visible])
-        found.append((_keys(pairs, PAIR) | tags[:-1])[visible[:-1] & visible[1:]])
+        found.append((_keys(_pairs(codes), PAIR) | tags[:-1])[visible[:-1] & visible[1:]])
     return _tally(np.concatenate(found))
 
 
 def word_keys(words: Sequence[str]) -> np.ndarray:
     """The keys that `count_features` gives these lower-case words in space 0."""
-    _, hashes = _hash_words(_code_points("".join(words)), words)
+    _, hashes = _hash_words(code_points("".join(words)), words)
     return _keys(hashes, WORD) >> np.uint64(_TEXT_BITS)
 
 
-def _code_points(text: str) -> np.ndarray:
+def pair_keys(pairs: Sequence[str]) -> np.ndarray:
+    """The same for strings of two characters, as pairs."""
+    return _keys(_pairs(code_points("".join(pairs)))[::2], PAIR) >> np.uint64(_TEXT_BITS)
+
+
+def _pairs(codes: np.ndarray) -> np.ndarray:
+    return (codes[:-1] << np.uint64(21)) | codes[1:]
+
+
+def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from guidang_segmenter.contents import read_content
 from guidang_segmenter.dictionary import Dictionary, needs_keywords
+from guidang_segmenter.embedding import Embedder
 from guidang_segmenter.keywords import top_words
 from guidang_segmenter.vectors import vectorise
 from guidang_shared.content import Content
@@ -13,6 +14,7 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.lots import Entry, Features, SegmentedLot
 from guidang_shared.model import Vocabulary
+from guidang_shared.pretrained import EMBEDDED, ENCODED
 from guidang_shared.records import Declared, Doubt, Fields
 from guidang_shared.scheme import Matches, Scheme
 from guidang_shared.snapshot import Snapshot
@@ -39,7 +41,10 @@ def segment(
     matches = match_terms(contents, snapshot.cached(_dictionary), vocabulary)
     features = None
     if vocabulary:
-        features = Features(vectorise(contents, vocabulary, snapshot.method), encoded)
+        dense = {} if encoded is None else {ENCODED: encoded}
+        if embedder := snapshot.cached(_embedder):
+            dense[EMBEDDED] = embedder.embed(contents)
+        features = Features(vectorise(contents, vocabulary, snapshot.method), dense)
     return SegmentedLot(entries, doubts, matches, features)
 
 
@@ -64,6 +69,10 @@ def match_terms(
 
 def _dictionary(snapshot: Snapshot) -> Dictionary | None:
     return dictionary_of(snapshot.scheme)
+
+
+def _embedder(snapshot: Snapshot) -> Embedder | None:
+    return Embedder(snapshot.pretrained.table) if snapshot.pretrained else None
 
 
 def _read(document: Document) -> tuple[Content, list[Doubt], str | None]:

@@ -13,8 +13,8 @@ from guidang_shared.sparse import Rows
 
 # Under `blend` each signal is brought to unit length, then counts this much.
 TITLE_WEIGHT = 1.0
-HEADINGS_WEIGHT = 0.7
-BODY_WEIGHT = 1.5
+HEADINGS_WEIGHT = 1.0
+BODY_WEIGHT = 3.0
 AUTHOR_WEIGHT = 0.4
 NUMBER_WEIGHT = 0.4
 # The web paper's weight for the title tag.
@@ -70,8 +70,7 @@ def passages(content: Content, method: Method, reads_bodies: bool) -> Iterator[_
 def weigh(counted: Counted, vocabulary: Vocabulary, method: Method) -> Rows:
     """Unit vectors, less the features that the vocabulary lacks."""
     rows, strange = tf_idf(counted, vocabulary, method)
-    lengths = np.sqrt(rows.with_values(rows.values**2).sums() + strange).astype(np.float32)
-    return rows.with_values(rows.values / np.repeat(lengths, rows.lengths()))
+    return rows.unit(beyond=strange)
 
 
 def tf_idf(counted: Counted, vocabulary: Vocabulary, method: Method) -> tuple[Rows, np.ndarray]:

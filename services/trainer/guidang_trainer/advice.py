@@ -98,7 +98,7 @@ def suggest_terms(task: Task, scheme: Scheme) -> list[Term]:
         return []
     vectors = task.corpus.vectors.take(rows)
     vectors = vectors.keep(vectors.columns < len(words))
-    present = task.sums_by_label(vectors.with_values(np.ones_like(vectors.values)), rows)
+    present = task.sums_by_label(vectors.present(), rows)
     present = present[:, : len(words)]
     # One imagined counter-example keeps a word seen a few times from the top weight.
     purity = present / (present.sum(axis=0) + 1)

@@ -6,10 +6,12 @@ import numpy as np
 
 from guidang_shared.scoring import softmax
 
-# How sure we are that the precision among accepted records is at least the wanted one.
-ASSURANCE = 0.85
+# Held-out precision must meet the target, and the examples must be enough to make it this sure
+# that the true error rate is under `TOLERANCE` times the allowed one: 97% for a target of 98%.
+ASSURANCE = 0.9
+TOLERANCE = 1.5
 # The share of held-out examples that each of the two novelty checks may send to review.
-_STRANGE_SHARE = 0.015
+_STRANGE_SHARE = 0.01
 # How many examples it takes to move a coefficient far from its usual value.
 _PULL = 4.0
 _MIX_CELLS = 1_000_000
@@ -44,7 +46,7 @@ def fit_mix(
 def least_confidence(
     confidences: np.ndarray, right: np.ndarray, votes: np.ndarray, precision: float
 ) -> float | None:
-    """The lowest confidence above which the Clopper-Pearson bound on precision meets the target.
+    """The lowest confidence above which precision, and its Clopper-Pearson bound, are enough.
 
     Twins share one vote, so that a thousand copies of a title prove no more than one.
     """
@@ -54,16 +56,24 @@ def least_confidence(
     confidences, right, votes = confidences[order], right[order], votes[order]
     successes, failures = np.cumsum(votes * right), np.cumsum(votes * ~right)
     bound = betaincinv(successes + 1e-9, failures + 1, 1 - ASSURANCE)
-    by_rows = np.cumsum(right) / np.arange(1, len(right) + 1)
+    # The next answer is counted as wrong, since the last threshold that passes is a lucky one.
+    by_groups = successes / (successes + failures + 1)
+    measured = np.minimum(by_groups, np.cumsum(right) / np.arange(1, len(right) + 1))
     last_of_its_value = np.diff(confidences, append=-1) < 0
-    safe = np.flatnonzero((bound >= precision) & (by_rows >= precision) & last_of_its_value)
+    safe = np.flatnonzero(
+        (bound >= _assured(precision)) & (measured >= precision) & last_of_its_value
+    )
     # However well the rest went, an answer that is likelier wrong than right needs a look.
     return max(float(confidences[safe[-1]]), 0.6) if len(safe) else None
 
 
 def examples_needed(precision: float) -> int:
     """How many different examples must be held out and all right to show this precision."""
-    return math.ceil(math.log(1 - ASSURANCE) / math.log(precision))
+    return math.ceil(math.log(1 - ASSURANCE) / math.log(_assured(precision)))
+
+
+def _assured(precision: float) -> float:
+    return 1 - TOLERANCE * (1 - precision)
 
 
 def least_usual(values: np.ndarray) -> float:

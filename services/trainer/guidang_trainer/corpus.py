@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import rjieba
-from scipy.sparse import vstack
+from scipy.sparse import csr_array, vstack
 
 from guidang_segmenter import vectors
 from guidang_segmenter.features import cut, word_keys
 from guidang_shared.content import Content
 from guidang_shared.model import CHARACTER, HASH_BITS, TEXT, Method, Vocabulary
 from guidang_shared.sparse import Rows
+from guidang_trainer.topics import lexicon, topic_matrix
 
 # Past either bound the rarest features go. A weight is one feature's for one category.
 MAX_FEATURES = 600_000
@@ -25,9 +26,17 @@ class Corpus(NamedTuple):
     vectors: Rows
     # A feature is in the vocabulary if this many examples have it.
     least_examples: int
+    # For `blend`: features by topics. These features are in the vocabulary in any case.
+    topics: csr_array | None = None
     # For `web-vsm`: the counts with their tags' weights, and which columns are nouns or verbs.
     counts: Rows | None = None
     notional: np.ndarray | None = None
+
+    def known_from(self, rows: np.ndarray) -> np.ndarray:
+        """Which columns the vocabulary would have if these rows were the only examples."""
+        having = np.bincount(self.vectors.take(rows).columns, minlength=self.vectors.width)
+        known = having >= self.least_examples
+        return known if self.topics is None else known | (np.diff(self.topics.indptr) > 0)
 
 
 def read_corpus(
@@ -50,15 +59,21 @@ def read_corpus(
 
     keys, examples = _examples_per_feature(counted)
     least = _least_examples(examples, min(MAX_FEATURES, MAX_WEIGHTS // categories))
-    keys, examples = keys[examples >= least], examples[examples >= least]
+    kept = keys[examples >= least]
+    if method == "blend":
+        kept = np.union1d(kept, lexicon().keys)
+        words.update(lexicon().words)
+    places = np.minimum(np.searchsorted(keys, kept), len(keys) - 1)
+    keys, examples = kept, examples[places] * (keys[places] == kept)
     idf = _idf(method, len(contents), np.append(examples, 0))
     vocabulary = Vocabulary(keys, idf[:-1], float(idf[-1]), _spell(keys, words), reads_bodies)
     matrix = _stack([vectors.weigh(chunk, vocabulary, method) for chunk in counted])
     if not method.startswith("web-vsm"):
-        return Corpus(vocabulary, matrix, least)
+        topics = topic_matrix(vocabulary) if method == "blend" else None
+        return Corpus(vocabulary, matrix, least, topics)
     weighted = _stack([vectors.tf_idf(chunk, vocabulary, method)[0] for chunk in counted])
     counts = weighted.with_values(weighted.values / vocabulary.idf[weighted.columns])
-    return Corpus(vocabulary, matrix, least, counts, np.isin(keys, word_keys(list(notional))))
+    return Corpus(vocabulary, matrix, least, None, counts, np.isin(keys, word_keys(list(notional))))
 
 
 def has_bodies(contents: Sequence[Content]) -> bool:

@@ -1,75 +1,108 @@
 """The experts of `blend`: a linear SVM, complement naive Bayes, neighbours and label shares."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array, hstack
 
-from guidang_shared.model import CHARACTER, HASH_BITS, PAIR
+from guidang_shared.model import CHARACTER, HASH_BITS
 from guidang_shared.scoring import rescale
 from guidang_shared.sparse import Rows
 from guidang_trainer.task import Fit, Linear, Task
 
-USUAL_MIX = {"svm": 5.0, "bayes": 0.5, "shares": 0.2, "neighbours": 0.5, "written": 2.0}
-_SVM_COST = 1.0
+USUAL_MIX = {"svm": 5.0, "bayes": 0.3, "shares": 0.2, "neighbours": 0.3, "written": 2.0}
 _BAYES_SMOOTHING = 0.1
-_CONCENTRATION_SMOOTHING = 0.5
 _LONG_TEXT_FEATURES = 200
+_TOPIC_CONCENTRATION_POWER = 0.4
+
+
+class _Settings(NamedTuple):
+    """Chosen by cross-validation on training sets; docs/methods.md names them."""
+
+    svm_cost: float
+    smoothing: float
+    concentration_power: float
+    idf_power: float
+    topic_weight: float
+
+
+_FOR_TITLES = _Settings(1.0, 0.5, 0.4, 0.0, 1.0)
+# A long text has many features that say nothing, and gains from muting them harder.
+_FOR_BODIES = _Settings(2.0, 3.0, 1.0, -0.5, 0.2)
 
 
 def fit_blend(task: Task, rows: np.ndarray) -> Fit:
-    vectors = task.corpus.vectors.take(rows)
-    concentrations, examples = concentration(task, vectors, rows)
-    # A long text has many features that say nothing, and gains from muting them harder.
-    power = 1.0 if np.median(vectors.lengths()) > _LONG_TEXT_FEATURES else 0.5
-    scale = (concentrations**power * _kind_weights(task, len(rows))).astype(np.float32)
-    unknown_scale = float(np.median(scale[examples == examples[examples > 0].min()]))
-    scaled = rescale(vectors, scale, unknown_scale)[0]
+    vocabulary, vectors = task.corpus.vocabulary, task.corpus.vectors.take(rows)
+    settings = _FOR_BODIES if np.median(vectors.lengths()) > _LONG_TEXT_FEATURES else _FOR_TITLES
+    # A few examples share little but characters and topics; many can afford words and pairs.
+    scarcity = np.interp(len(rows) ** 0.5, [25, 150], [1.0, 0.0])
+    is_character = (vocabulary.keys >> np.uint64(HASH_BITS)) % 4 == CHARACTER
+    rarity = vocabulary.idf**settings.idf_power
+
+    concentrations, examples = concentration(task, vectors, rows, settings.smoothing)
+    rarest = examples == examples[examples > 0].min()
+    concentrations[examples == 0] = np.median(concentrations[rarest])
+    scale = concentrations**settings.concentration_power * rarity
+    scale = (scale * np.where(is_character, 0.8 + 0.6 * scarcity, 1)).astype(np.float32)
+    scaled = rescale(vectors, scale).matrix()
+
+    # A topic takes its words at their plain weight, and is scaled by its own concentration.
+    assert task.corpus.topics is not None
+    in_topics = Rows.of(vectors.matrix() @ task.corpus.topics)
+    topic_scale = concentration(task, in_topics, rows)[0] ** _TOPIC_CONCENTRATION_POWER
+    topic_scale *= settings.topic_weight * (0.4 + 0.6 * scarcity)
+    topics = csr_array(diags_array(rarity / scale) @ task.corpus.topics @ diags_array(topic_scale))
+    widened = Rows.of(hstack([scaled, scaled @ topics], format="csr"))
     linear = {
-        "svm": _svm(task, scaled, rows),
-        "bayes": _complement_bayes(task, scaled, rows),
+        "svm": _fold_topics(_svm(task, widened.matrix(), rows, settings.svm_cost), topics),
+        "bayes": _fold_topics(_complement_bayes(task, widened, rows), topics),
         "shares": _label_shares(task, rows),
     }
     heard = {"neighbours", *linear, *task.experts}
     mix = {name: usual for name, usual in USUAL_MIX.items() if name in heard}
-    return Fit(scale, unknown_scale, scaled, "nearest", mix, linear)
+    return Fit(scale, Rows.of(scaled), "nearest", mix, linear)
 
 
-def concentration(task: Task, vectors: Rows, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def concentration(
+    task: Task, vectors: Rows, rows: np.ndarray, smoothing: float = 0.5
+) -> tuple[np.ndarray, np.ndarray]:
     """How far each feature keeps to one label, from 0 to 1, and how many of the rows have it.
 
     It is one less the feature's entropy over the labels, taken as if they were of one size.
     """
-    present = task.sums_by_label(vectors.with_values(np.ones_like(vectors.values)), rows)
+    present = task.sums_by_label(vectors.present(), rows)
     examples, sizes = present.sum(axis=0), task.sizes(rows)
     present, sizes = present[sizes > 0], sizes[sizes > 0]
     if len(sizes) < 2:
         return np.ones(vectors.width, np.float32), examples
     present *= (sizes.mean() / sizes)[:, None]
-    present += _CONCENTRATION_SMOOTHING / len(sizes)
+    present += smoothing / len(sizes)
     present /= present.sum(axis=0)
     return 1.01 + (present * np.log(present)).sum(axis=0) / np.log(len(sizes)), examples
 
 
-def _kind_weights(task: Task, examples: int) -> np.ndarray:
-    """A few examples share little but characters; many can afford words and pairs."""
-    scarcity = np.interp(np.log10(examples), [2.7, 4.3], [1.0, 0.0])
-    weights = np.ones(4)
-    weights[CHARACTER], weights[PAIR] = 0.8 + 0.6 * scarcity, 1 - 0.25 * scarcity
-    return weights[(task.corpus.vocabulary.keys >> np.uint64(HASH_BITS)) & np.uint64(3)]
+def _fold_topics(expert: Linear, topics: csr_array) -> Linear:
+    assert expert.weights is not None
+    of_features, of_topics = np.split(expert.weights, [topics.shape[0]])
+    return Linear((of_features + topics @ of_topics).astype(np.float32), expert.bias)
 
 
-def _svm(task: Task, scaled: Rows, rows: np.ndarray) -> Linear:
+def _svm(task: Task, vectors: csr_array, rows: np.ndarray, cost: float) -> Linear:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    weights = np.zeros((scaled.width, len(task.labels)), np.float32)
+    weights = np.zeros((vectors.shape[1], len(task.labels)), np.float32)
     bias = np.full((task.context_count, len(task.labels)), -1.0)
     if np.count_nonzero(task.sizes(rows)) > 1:
-        svm = LinearSVC(C=_SVM_COST, class_weight="balanced", dual=True, tol=0.1, random_state=0)
+        svm = LinearSVC(
+            C=cost, class_weight="balanced", dual=True, tol=0.1, intercept_scaling=0.3,
+            random_state=0,
+        )  # fmt: skip
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
-            svm.fit(scaled.matrix(), task.answers[rows])
+            svm.fit(vectors, task.answers[rows])
         # For two labels scikit-learn gives only the second's side.
         sides = np.array([-1.0, 1.0]) if len(svm.classes_) == 2 else 1.0
         weights[:, svm.classes_] = svm.coef_.T * sides
@@ -77,8 +110,8 @@ def _svm(task: Task, scaled: Rows, rows: np.ndarray) -> Linear:
     return Linear(weights, bias)
 
 
-def _complement_bayes(task: Task, scaled: Rows, rows: np.ndarray) -> Linear:
-    sums = task.sums_by_label(scaled, rows)
+def _complement_bayes(task: Task, vectors: Rows, rows: np.ndarray) -> Linear:
+    sums = task.sums_by_label(vectors, rows)
     seen = sums.any(axis=0)
     others = sums.sum(axis=0) - sums + _BAYES_SMOOTHING
     weights = np.log(others.sum(axis=1, where=seen, keepdims=True) / others)

@@ -22,11 +22,10 @@ def twin_groups(task: Task, rows: np.ndarray) -> np.ndarray:
     """A group number for each of the rows."""
     vectors = task.corpus.vectors.take(rows)
     concentrations, examples = concentration(task, vectors, rows)
-    present = vectors.with_values(np.ones_like(vectors.values))
-    plain = rescale(present, np.ones(vectors.width, np.float32), 0.0)[0]
+    plain = vectors.present().unit()
     # A template's blanks are filled with what few other examples have.
     telling = (concentrations * np.log1p(examples)).astype(np.float32)
-    telling_vectors = rescale(present, telling, 0.0)[0]
+    telling_vectors = rescale(plain, telling)
     index = Index(telling_vectors)
     firsts, seconds = [], []
     for block in vectors.blocks(_BLOCK_FEATURES):

@@ -28,6 +28,8 @@ class HeldOut(NamedTuple):
     probabilities: np.ndarray
     familiarity: np.ndarray
     similarity: np.ndarray
+    folds: np.ndarray
+    by_encoder: np.ndarray | bool = False
 
     def right(self) -> np.ndarray:
         right: np.ndarray = self.probabilities.argmax(axis=1) == self.answers
@@ -35,7 +37,8 @@ class HeldOut(NamedTuple):
 
     def accepted(self, acceptance: Acceptance) -> np.ndarray:
         familiar = acceptance.is_familiar(self.familiarity, self.similarity)
-        accepted: np.ndarray = familiar & acceptance.is_confident(self.probabilities.max(axis=1))
+        confident = acceptance.is_confident(self.probabilities.max(axis=1), self.by_encoder)
+        accepted: np.ndarray = familiar & confident
         return accepted
 
 
@@ -58,7 +61,7 @@ def fit_head(
     advance(0.2 if trials else 1.0)
     if held_out is None:
         return Trained(_head(task, rows, fit, fit.usual_mix, Acceptance()), None, reading)
-    head = _head(task, rows, fit, held_out.mix, _acceptance(held_out, precision))
+    head = _head(task, rows, fit, held_out.mix, calibrate(held_out, precision))
     return Trained(head, held_out, reading)
 
 
@@ -97,9 +100,8 @@ def _hold_out(
             examples, task.answers[shown], task.contexts[shown], fit.neighbours
         )
         # The held-out rows must lose the features that only they brought to the vocabulary.
-        having = np.bincount(vectors.take(taught).columns, minlength=vectors.width)
         queries = vectors.take(np.flatnonzero(held))
-        queries = queries.keep(having[queries.columns] >= task.corpus.least_examples)
+        queries = queries.keep(task.corpus.known_from(taught)[queries.columns])
         for block in queries.blocks(_BLOCK_FEATURES):
             rows = np.flatnonzero(held)[block]
             part = _score(task, fit, neighbourhood, queries.take(block), rows)
@@ -112,9 +114,8 @@ def _hold_out(
     experts = {name: found[name] for name in usual}
     mix = calibration.fit_mix(experts, usual, answers, votes * found["taught"])
     probabilities = softmax(np.sum([mix[name] * found[name] for name in mix], axis=0))
-    return HeldOut(
-        rows, answers, votes, mix, probabilities, found["familiarity"], found["similarity"]
-    )
+    novelty = found["familiarity"], found["similarity"]
+    return HeldOut(rows, answers, votes, mix, probabilities, *novelty, folds[rows])
 
 
 def _score(
@@ -122,7 +123,7 @@ def _score(
 ) -> dict[str, np.ndarray]:
     """Each expert's scores apart, which a finished head no longer gives."""
     contexts = task.contexts[rows]
-    scaled, familiarity = rescale(vectors, fit.scale, fit.unknown_scale)
+    scaled = rescale(vectors, fit.scale)
     neighbours, nearest = neighbourhood.score(scaled, contexts, len(task.labels))
     found = {name: scores[rows] for name, scores in task.experts.items()}
     for name, expert in fit.linear.items():
@@ -132,12 +133,12 @@ def _score(
     return found | {
         "rows": rows,
         "neighbours": neighbours.astype(np.float64),
-        "familiarity": familiarity,
+        "familiarity": vectors.squares(),
         "similarity": nearest.similarities[:, 0],
     }
 
 
-def _acceptance(held_out: HeldOut, precision: float) -> Acceptance:
+def calibrate(held_out: HeldOut, precision: float) -> Acceptance:
     right = held_out.right()
     acceptance = Acceptance(
         familiarity=calibration.least_usual(held_out.familiarity),
@@ -180,7 +181,6 @@ def _head(
     return Head(
         labels=task.labels,
         scale=fit.scale,
-        unknown_scale=fit.unknown_scale,
         examples=examples,
         answers=task.answers[shown].astype(np.int32),
         contexts=task.contexts[shown].astype(np.int32),

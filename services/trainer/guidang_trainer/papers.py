@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from guidang_shared.scoring import rescale
-from guidang_shared.sparse import Rows
 from guidang_trainer.task import Fit, Learner, Linear, Task
 
 SELECTED_TERMS = 5_000
@@ -15,7 +14,7 @@ def fit_class_means(task: Task, rows: np.ndarray) -> Fit:
     """Huang et al., 2014: nothing is learned but the examples themselves."""
     vectors = task.corpus.vectors
     scale = np.ones(vectors.width, np.float32)
-    return Fit(scale, 1.0, vectors.take(rows), "class-mean", {"neighbours": 40.0})
+    return Fit(scale, vectors.take(rows), "class-mean", {"neighbours": 40.0})
 
 
 def web_readings(improved: bool) -> dict[str, Learner]:
@@ -46,7 +45,7 @@ def _fit_web(task: Task, rows: np.ndarray, improved: bool, vote: bool) -> Fit:
     corpus = task.corpus
     assert corpus.counts is not None and corpus.notional is not None
     counts, sizes = corpus.counts.take(rows), task.sizes(rows)
-    present = task.sums_by_label(counts.with_values(np.ones_like(counts.values)), rows)
+    present = task.sums_by_label(counts.present(), rows)
     eligible = corpus.notional & present.any(axis=0)
     information = np.where(eligible, mutual_information(present, sizes, improved), -np.inf)
     selected = np.zeros(counts.width, bool)
@@ -61,14 +60,11 @@ def _fit_web(task: Task, rows: np.ndarray, improved: bool, vote: bool) -> Fit:
     vectors = corpus.vectors.take(rows)
     if vote:
         own_factors = factors[np.repeat(task.answers[rows], vectors.lengths()), vectors.columns]
-        examples = _unit(vectors.with_values((vectors.values * own_factors).astype(np.float32)))
-        return Fit(scale, 0.0, examples, "vote", {"neighbours": 6.0})
+        examples = vectors.with_values((vectors.values * own_factors).astype(np.float32))
+        examples = examples.keep(examples.values > 0).unit()
+        return Fit(scale, examples, "vote", {"neighbours": 6.0})
     categories = factors * frequencies * corpus.vocabulary.idf
     categories /= np.linalg.norm(categories, axis=1, keepdims=True) + 1e-20
     cosine = Linear(categories.T, np.zeros((task.context_count, len(sizes))))
-    examples = rescale(vectors, scale, 0.0)[0]
-    return Fit(scale, 0.0, examples, "nearest", {"cosine": 12.0}, {"cosine": cosine})
-
-
-def _unit(vectors: Rows) -> Rows:
-    return rescale(vectors, np.ones(vectors.width, np.float32), 0.0)[0]
+    examples = rescale(vectors, scale)
+    return Fit(scale, examples, "nearest", {"cosine": 12.0}, {"cosine": cosine})

@@ -53,7 +53,6 @@ class Fit:
     """What a method learned from some rows. The fields mean what they do in `Head`."""
 
     scale: np.ndarray
-    unknown_scale: float
     examples: Rows
     neighbours: NeighbourRule
     # The experts to be mixed, each with the coefficient to use until examples show a better one.
