@@ -1,0 +1,89 @@
+"""The encoder's stage. It imports without the `semantic` extra, and says when that is missing."""
+
+import importlib.util
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from guidang_shared.errors import BadInput, Unavailable
+from guidang_shared.pretrained import RECIPE, CharacterTable, Pin
+from guidang_shared.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from guidang_encoder.encoder import Encoder
+
+_EXTRA = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+
+# At most one model, by its fingerprint.
+_loaded: dict[str, "Encoder"] = {}
+_loading = threading.Lock()
+
+
+def installed() -> bool:
+    return all(importlib.util.find_spec(package) for package in _EXTRA)
+
+
+def encode(texts: Sequence[str], snapshot: Snapshot, model_path: Path | None = None) -> np.ndarray:
+    """One float16 row for each text. Raises Unavailable without the extra or the pinned weights."""
+    if snapshot.encoder is None:
+        raise BadInput("The snapshot was trained without a full encoder")
+    return encode_with(snapshot.encoder, texts, model_path)
+
+
+def encode_with(
+    pin: Pin,
+    texts: Sequence[str],
+    model_path: Path | None = None,
+    advance: Callable[[float], None] = lambda part: None,
+) -> np.ndarray:
+    if pin.recipe != RECIPE:
+        raise Unavailable("The snapshot's encoder was set up by another release; train it again")
+    with _loading:
+        if pin.fingerprint not in _loaded:
+            _loaded.clear()
+            _loaded[pin.fingerprint] = _load(pin, model_path)
+        encoder = _loaded[pin.fingerprint]
+    if encoder.width != pin.width:
+        raise Unavailable("The snapshot's encoder does not have the width that it says")
+    return encoder.encode(texts, advance)
+
+
+def adopt(model: str) -> tuple[Pin, CharacterTable]:
+    """What a snapshot keeps of the model with this Hugging Face name, or in this folder."""
+    _require_extra()
+    from guidang_encoder.checkpoint import Checkpoint
+    from guidang_encoder.table import character_table
+
+    checkpoint = Checkpoint.find(model, download=True)
+    name = model if checkpoint.revision else str(checkpoint.folder)
+    width = checkpoint.architecture.hidden_size
+    pin = Pin(name, checkpoint.revision, checkpoint.fingerprint, width, RECIPE)
+    return pin, character_table(checkpoint)
+
+
+def _load(pin: Pin, model_path: Path | None) -> "Encoder":
+    _require_extra()
+    from guidang_encoder.checkpoint import Checkpoint
+    from guidang_encoder.encoder import Encoder
+
+    try:
+        if model_path:
+            checkpoint = Checkpoint(model_path)
+        else:
+            checkpoint = Checkpoint.find(pin.model, pin.revision)
+        if checkpoint.fingerprint != pin.fingerprint:
+            raise BadInput(f"The model in {checkpoint.folder} is not the one it was trained with")
+        return Encoder(checkpoint)
+    except BadInput as error:
+        raise Unavailable(
+            f"The snapshot's encoder cannot be loaded. {error}. "
+            f"Set GUIDANG_ENCODER_PATH to a folder with a copy of {pin.model}"
+        ) from None
+
+
+def _require_extra() -> None:
+    if not installed():
+        raise Unavailable("The encoder is not installed: pip install 'guidang[semantic]'")

@@ -1,0 +1,40 @@
+"""The cheap tier's view of a document: the weighted sum of its characters' pretrained vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from guidang_segmenter.features import code_points
+from guidang_shared.content import Content
+from guidang_shared.pretrained import CharacterTable
+
+_CHARS = 200
+
+
+class Embedder:
+    def __init__(self, table: CharacterTable) -> None:
+        codes = code_points(table.characters)
+        # The last place stands for every code point beyond the table's.
+        self._rows = np.full(int(codes.max()) + 2, -1, np.int32)
+        self._rows[codes] = np.arange(len(codes))
+        self._vectors = table.vectors * table.weights[:, None]
+
+    def presence(self, contents: Sequence[Content]) -> csr_array:
+        """Documents by the table's characters: 1 if the title, or else the opening, has it."""
+        texts = [(content.fields.title or content.body)[:_CHARS] for content in contents]
+        owners = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))
+        rows = self._rows.take(code_points("".join(texts)).view(np.int64), mode="clip")
+        known = rows >= 0
+        cells = owners[known], rows[known]
+        shape = len(texts), len(self._vectors)
+        present = csr_array((np.ones(len(cells[0]), np.float32), cells), shape=shape)
+        present.data[:] = 1
+        return present
+
+    def embed(self, contents: Sequence[Content]) -> np.ndarray:
+        """Unit vectors, or zeros for a document with none of the table's characters."""
+        sums = self.presence(contents) @ self._vectors
+        sums /= np.sqrt(np.einsum("ij,ij->i", sums, sums) + 1e-20)[:, None]
+        embedded: np.ndarray = sums.astype(np.float16)
+        return embedded

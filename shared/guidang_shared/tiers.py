@@ -1,0 +1,44 @@
+"""The cascade: the cheap tier revises every answer, and the encoder those still in doubt."""
+
+import numpy as np
+
+from guidang_shared.lots import Features
+from guidang_shared.model import Head
+from guidang_shared.pretrained import EMBEDDED, ENCODED, Tier
+from guidang_shared.scoring import Scores, softmax
+
+_LEAST_PROBABILITY = 1e-12
+
+
+def revise(head: Head, scores: Scores, features: Features) -> Scores:
+    """An answer that the cheap tier accepts stands, whatever else sent its record round again."""
+    if head.cheap_tier is None:
+        return scores
+    probabilities = _revised(head.cheap_tier, scores.probabilities, features.dense[EMBEDDED])
+    encoded = features.dense.get(ENCODED)
+    if head.full_tier is None or encoded is None:
+        return scores._replace(probabilities=probabilities)
+    accepted = head.acceptance.is_confident(probabilities.max(axis=1))
+    accepted &= head.acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
+    # A row of zeros stands for a document with no text that the encoder could be given.
+    asked = ~accepted & encoded.any(axis=1)
+    probabilities[asked] = _revised(head.full_tier, probabilities[asked], encoded[asked])
+    return scores._replace(probabilities=probabilities, by_encoder=asked)
+
+
+def directions(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Unit vectors from the centre. All texts share most of a raw vector."""
+    centred = vectors.astype(np.float64) - centre
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    centred /= np.maximum(lengths, 1e-9)[:, None]
+    return centred
+
+
+def log_probabilities(probabilities: np.ndarray) -> np.ndarray:
+    logs: np.ndarray = np.log(probabilities + _LEAST_PROBABILITY)
+    return logs
+
+
+def _revised(tier: Tier, probabilities: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    scores = directions(vectors, tier.centre) @ tier.weights + tier.bias
+    return softmax(tier.trust * log_probabilities(probabilities) + scores)
