@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from guidang_shared.result_sheet import place_of
 from guidang_shared.scores import NO_ANSWER, LabelScores, Mistake, Scores, TooShort
 from guidang_trainer.evaluation import Difference, Evaluation
 
@@ -81,7 +82,13 @@ def mistakes(title: str, found: list[Mistake], limit: int) -> Table:
     if len(found) > limit:
         title = f"{title} (the first {limit} of {len(found):,})"
     rows = [
-        (_place(one), one.title or "", one.label, one.given, "yes" if one.marked else "no")
+        (
+            place_of(one.source) or one.id,
+            one.title or "",
+            one.label,
+            one.given,
+            "yes" if one.marked else "no",
+        )
         for one in found[:limit]
     ]
     return Table(title, ("Row", "Title", "Label", "Given", "Marked"), rows)
@@ -107,9 +114,3 @@ def _measures(scores: Scores, difference: Difference | None) -> Iterator[tuple[s
 
 def _counts(short: TooShort) -> str:
     return f"{short.unmarked:,} unmarked, {short.marked:,} marked, of {short.of:,}"
-
-
-def _place(mistake: Mistake) -> str:
-    source = mistake.source
-    parts = (source.file, source.sheet, source.row) if source else (mistake.id,)
-    return ":".join(str(part) for part in parts if part)

@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from guidang.options import column_option
+
+if TYPE_CHECKING:
+    from guidang_shared.snapshot import Snapshot
+
+_TRAINING_OPTIONS = ("methods", "scheme", "precision", "folds", "latest_year")
+
+
+@click.command("eval")
+@click.argument(
+    "labelled",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, allow_dash=True, path_type=Path),
+)
+@click.option(
+    "--snapshot",
+    "snapshots",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A snapshot to test. Repeat it to compare.",
+)
+@click.option("--starter", is_flag=True, help="Test the built-in starter scheme.")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    default=["blend"],
+    help="blend (the default), archive-knn, web-vsm or web-vsm-plain. Repeat it to compare.",
+)
+@click.option("--scheme", type=click.Path(exists=True, path_type=Path), help="Train with a scheme.")
+@click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
+@click.option(
+    "--folds",
+    type=click.IntRange(2, 100),
+    default=5,
+    show_default=True,
+    help="For cross-validation.",
+)
+@click.option("--latest-year", is_flag=True, help="Test on the latest year; learn from the rest.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write an HTML report.",
+)
+@column_option
+@click.pass_context
+def command(
+    ctx: click.Context, labelled: tuple[Path, ...], snapshots: tuple[Path, ...], starter: bool,
+    methods: tuple[str, ...], scheme: Path | None, precision: float, folds: int, latest_year: bool,
+    as_json: bool, output: Path | None, columns: dict[str, str] | None,
+) -> None:  # fmt: skip
+    """Measure accuracy on classified records.
+
+    Tests the snapshots given. Without one, trains on LABELLED and cross-validates.
+    """
+    from guidang.commands._evaluation import check_report, deliver
+    from guidang.commands._labelled import progress_bar, read_examples
+    from guidang_shared.scheme_files import read_scheme
+    from guidang_trainer import evaluation, splits
+
+    _check_options(ctx, tests_snapshots=bool(snapshots or starter))
+    check_report(output, labelled)
+    candidates = _load(snapshots, starter)
+    own_scheme = read_scheme(scheme) if scheme else None
+    documents, notes = read_examples(labelled, columns)
+    if candidates:
+        found = evaluation.evaluate_snapshots(documents, candidates)
+    else:
+        split = splits.latest_year if latest_year else partial(splits.cross_validation, folds=folds)
+        with progress_bar() as progress:
+            found = evaluation.evaluate_methods(
+                documents, methods, split, own_scheme, precision, progress
+            )
+    deliver(found, notes, as_json, output)
+
+
+def _check_options(ctx: click.Context, tests_snapshots: bool) -> None:
+    given = {
+        option.name: option.opts[0]
+        for option in ctx.command.params
+        if option.name in _TRAINING_OPTIONS
+        and ctx.get_parameter_source(option.name) is not ParameterSource.DEFAULT
+    }
+    if tests_snapshots and given:
+        raise click.UsageError(
+            f"A snapshot is tested as it is; {', '.join(given.values())} would train one"
+        )
+    if {"folds", "latest_year"} <= given.keys():
+        raise click.UsageError("Choose one of --folds and --latest-year")
+
+
+def _load(paths: Sequence[Path], starter: bool) -> dict[str, "Snapshot"]:
+    from guidang_shared.snapshot import Snapshot
+    from guidang_trainer.build import starter_snapshot
+
+    names_differ = len({path.name for path in paths}) == len(paths)
+    loaded = {path.name if names_differ else str(path): Snapshot.read(path) for path in paths}
+    return {"the starter": starter_snapshot()} | loaded if starter else loaded
