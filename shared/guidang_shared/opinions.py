@@ -13,6 +13,7 @@ from guidang_shared.records import Doubt
 from guidang_shared.scoring import Scorer, Scores
 from guidang_shared.snapshot import Snapshot
 from guidang_shared.sparse import Rows
+from guidang_shared.tiers import revise
 
 SHOWN_WORDS = 3
 SHOWN_EXAMPLES = 3
@@ -53,7 +54,8 @@ def period_opinions(
     answers = [lot.categories[row] for row in rows]
     contexts = np.array([places[answer.name] if answer else 0 for answer in answers])
     scorer = snapshot.cached(_period_scorer)
-    scores = scorer.score(lot.features.take(rows), contexts, {})
+    features = lot.features.take(rows)
+    scores = revise(scorer.head, scorer.score(features, contexts, {}), features)
     heard = (scores.nearest.similarities[:, 0] > 0) & scorer.has_examples[contexts]
     found = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "retention")
     return [opinion if spoke else None for opinion, spoke in zip(found, heard, strict=True)]

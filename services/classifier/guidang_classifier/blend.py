@@ -10,6 +10,7 @@ from guidang_shared.opinions import Opinion, category_scorer, form_opinions
 from guidang_shared.records import CategoryAnswer, Doubt
 from guidang_shared.scheme import Matches
 from guidang_shared.snapshot import Snapshot
+from guidang_shared.tiers import revise
 
 
 def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:
@@ -21,7 +22,7 @@ def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) ->
     if "written" in head.mix:
         written = {row: weigh(matches.terms) for row, matches in enumerate(lot) if matches.terms}
     experts = {"written": written_scores(written, len(lot), head.labels)} if written else {}
-    scores = scorer.score(features, np.zeros(len(lot), np.intp), experts)
+    scores = revise(head, scorer.score(features, np.zeros(len(lot), np.intp), experts), features)
     opinions = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "category")
     rulings = [
         Ruling(

@@ -45,7 +45,11 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
             f"{subject}: {acceptance.accuracy:.1%} right on held-out examples, of which "
             f"{acceptance.share_accepted:.0%} would be accepted when {wanted} precision is wanted."
         )
-    if acceptance.confidence is None:
+    if trained.held_out and trained.head.full_tier:
+        asked = 1 - np.mean(trained.held_out.accepted(acceptance) & ~trained.held_out.by_encoder)
+        notes.append(f"{subject}: the full encoder would read about {asked:.0%} of records.")
+    uncalibrated = acceptance.confidence is None and acceptance.encoder_confidence is None
+    if uncalibrated:
         notes.append(
             f"{subject}: too few examples to promise {wanted} precision, so learned answers go to "
             f"review. That takes at least {examples_needed(precision):,} different examples that "
@@ -62,7 +66,7 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
             f"{subject}: the scheme's rules fall short of {wanted} on these examples, so a rule "
             "alone accepts nothing."
         )
-    elif by_rules and acceptance.confidence is None:
+    elif by_rules and uncalibrated:
         notes.append(f"{subject}: answers that the rules back are accepted, with no such promise.")
     return notes
 

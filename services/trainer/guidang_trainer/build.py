@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -20,7 +21,9 @@ from guidang_shared.records import Fields
 from guidang_shared.scheme import Matches, Scheme, Term
 from guidang_shared.snapshot import Contents, Snapshot
 from guidang_trainer import advice, experts, papers
+from guidang_trainer.cascade import add_cheap_tier, add_full_tier
 from guidang_trainer.corpus import Corpus, has_bodies, read_corpus
+from guidang_trainer.encoding import EncoderChoice, encode_examples
 from guidang_trainer.examples import prepare, text_of
 from guidang_trainer.heads import Trained, fit_head
 from guidang_trainer.task import Learner, Task
@@ -52,23 +55,33 @@ def build_snapshot(
     method: str = "blend",
     precision: float = DEFAULT_PRECISION,
     progress: Progress | None = None,
+    encoder: str | Path | EncoderChoice | None = None,
 ) -> Training:
     """The same input gives the same snapshot. An earlier snapshot's `examples` may be given."""
     if method not in METHODS:
         raise BadInput(f"There is no method {method}; choose from {', '.join(METHODS)}")
     if not 0.5 <= precision < 1:
         raise BadInput(f"The precision must be at least 0.5 and under 1, not {precision}")
-    steps = _Steps(progress)
+    if encoder and method != "blend":
+        raise BadInput(f"An encoder serves the method blend only, not {method}")
+    choice = EncoderChoice(str(encoder)) if isinstance(encoder, str | Path) else encoder
+    encoding_share = 0 if choice is None else 0.1 if choice.cheap_only else 3
+    steps = _Steps(progress, 1 + encoding_share)
     steps.begin("Reading the examples", 0)
     scheme, own, places, notes = prepare(scheme, examples)
     if not own:
         notes.append(advice.RULES_ALONE)
     if not own and not scheme.examples:
+        notes += ["With no examples, the encoder is not used."] if choice else []
         return Training(Snapshot(Contents(scheme, method, precision, [], None)), notes)
 
     distinct = _distinct(own)
     taught = [own[place] for place in distinct] + _scheme_examples(scheme, method)
     contents = [example.content for example in taught]
+    encoded = None
+    if choice:
+        encoded = encode_examples(choice, taught, steps.begin("Encoding", encoding_share))
+        notes += encoded.notes
     reads_bodies = has_bodies(contents[: len(distinct)])
     advance = steps.begin("Cutting words", 0.15)
     corpus = read_corpus(contents, method, len(scheme.categories), reads_bodies, advance)
@@ -83,12 +96,20 @@ def build_snapshot(
         task.experts["written"] = written_scores(written, len(taught), task.labels)
     readings = _READINGS[method]
     category = fit_head(task, readings, precision, steps.begin("Learning categories", share))
-    category = _judge_rules(category, scheme, matches, precision) if matches else category
+    category = add_cheap_tier(category, task, encoded, precision)
+    # The rules must hold in the first pass, which may be the only one, and again in the second.
+    category = _judge_rules(category, scheme, matches, precision)
+    if encoded and encoded.by_encoder is not None:
+        category = add_full_tier(category, task, encoded, precision)
+        category = _judge_rules(category, scheme, matches, precision)
     period = None
     if period_task:
         period = fit_head(period_task, readings, precision, steps.begin("Learning periods", 0.3))
+        period = add_cheap_tier(period, period_task, encoded, precision)
+        period = add_full_tier(period, period_task, encoded, precision)
 
-    model = Model(corpus.vocabulary, category.head, period.head if period else None)
+    pretrained = encoded.pretrained if encoded else None
+    model = Model(corpus.vocabulary, category.head, period.head if period else None, pretrained)
     snapshot = Snapshot(Contents(scheme, method, precision, own, model))
     if not own:
         return Training(snapshot, notes)
@@ -109,15 +130,16 @@ def starter_snapshot() -> Snapshot:
 
 
 class _Steps:
-    def __init__(self, progress: Progress | None) -> None:
+    def __init__(self, progress: Progress | None, total: float) -> None:
         self._progress = progress or (lambda step, done: None)
+        self._total = total
         self._done = 0.0
 
     def begin(self, step: str, share: float) -> Callable[[float], None]:
-        """Start a step that is `share` of the work. It reports parts of itself to the result."""
+        """Start a step that is `share` of the total. It reports parts of itself to the result."""
 
         def advance(part: float) -> None:
-            self._done = min(1.0, self._done + share * part)
+            self._done = min(1.0, self._done + share * part / self._total)
             self._progress(step, self._done)
 
         advance(0)
@@ -166,7 +188,7 @@ def _judge_rules(
 ) -> Trained:
     """Stop the rules from vouching for answers if, on the examples, that would miss the target."""
     head, held_out = trained.head, trained.held_out
-    if held_out is None:
+    if held_out is None or not matches or not head.acceptance.trust_rules:
         return trained
     found = [matches[row] for row in held_out.rows.tolist()]
     learned = held_out.probabilities.argmax(axis=1).tolist()

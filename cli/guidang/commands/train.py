@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import click
+
+from guidang.options import column_option
+
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("train")
+@click.argument("labelled", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option("-o", "--output", required=True, type=_NEW_FILE, help="The snapshot to write.")
+@click.option(
+    "--scheme",
+    type=click.Path(exists=True, path_type=Path),
+    help="A workbook or a folder of CSV files. Without it, the labels give the categories.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["blend", "archive-knn", "web-vsm", "web-vsm-plain"]),
+    default="blend",
+    show_default=True,
+)
+@click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
+@click.option("--suspects", type=_NEW_FILE, help="Write the rows that look mislabelled, as CSV.")
+@click.option("--terms", type=_NEW_FILE, help="Write suggested subject terms, as a scheme's CSV.")
+@column_option
+def command(
+    labelled: tuple[Path, ...], output: Path, scheme: Path | None, method: str, precision: float,
+    suspects: Path | None, terms: Path | None, columns: dict[str, str] | None,
+) -> None:  # fmt: skip
+    """Make a snapshot from classified records, a scheme, or both.
+
+    LABELLED is any table with a category column, or a folder with a folder for each category.
+    """
+    from guidang.commands._labelled import progress_bar, read_examples
+    from guidang.commands._training import Outputs
+    from guidang_shared.scheme_files import read_scheme
+    from guidang_trainer.build import build_snapshot
+
+    if not labelled and not scheme:
+        raise click.UsageError("Give classified records, a --scheme, or both")
+    outputs = Outputs(output, suspects, terms)
+    outputs.check([*labelled, scheme] if scheme else labelled)
+    own_scheme = read_scheme(scheme) if scheme else None
+    with progress_bar() as progress:
+        documents, notes = read_examples(labelled, columns)
+        training = build_snapshot(own_scheme, documents, method, precision, progress)
+    outputs.deliver(training, documents, notes)
