@@ -1,0 +1,130 @@
+"""A pretrained model's vectors for the examples, reusing what an earlier snapshot holds."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from guidang_encoder import stage
+from guidang_segmenter.embedding import Embedder
+from guidang_shared.content import Content, Example
+from guidang_shared.pretrained import RECIPE, CharacterTable, Pin, Pretrained
+from guidang_shared.second_opinion import text_of
+from guidang_shared.settings import load_settings
+from guidang_shared.snapshot import Snapshot
+
+# The most tokens, roughly, that one training encodes: 10,000 short titles or 2,400 openings.
+MAX_TOKENS = 250_000
+_PROMPT_TOKENS = 6
+_LEAST_COVERAGE = 0.5
+
+
+@dataclass(frozen=True)
+class EncoderChoice:
+    """`model` is a folder, or a Hugging Face name that is downloaded if it is not in the cache.
+
+    Without `model`, the one that `earlier` pins is used, and nothing is downloaded.
+    """
+
+    model: str | None = None
+    # Leave the full encoder out, so that the snapshot needs NumPy alone.
+    cheap_only: bool = False
+    earlier: Snapshot | None = None
+
+    @classmethod
+    def like(cls, snapshot: Snapshot) -> "EncoderChoice | None":
+        """What retrains this snapshot with the tiers that it has."""
+        return cls(None, snapshot.encoder is None, snapshot) if snapshot.pretrained else None
+
+
+class Encoded(NamedTuple):
+    """The arrays have one row for each example; in `by_encoder`, zeros if it was left out."""
+
+    pretrained: Pretrained
+    embedded: np.ndarray
+    by_encoder: np.ndarray | None
+    notes: list[str]
+
+
+def model_path() -> Path | None:
+    folder = load_settings().encoder_path
+    return Path(folder) if folder else None
+
+
+def encode_examples(
+    choice: EncoderChoice, examples: Sequence[Example], advance: Callable[[float], None]
+) -> Encoded:
+    contents = [example.content for example in examples]
+    earlier = choice.earlier.pretrained if choice.earlier else None
+    if choice.model:
+        pin, table = stage.adopt(choice.model)
+    elif earlier:
+        pin, table = replace(earlier.pin, recipe=RECIPE), earlier.table
+    else:
+        raise ValueError("Give a model, or an earlier snapshot that has one")
+    table, notes = _weighted(table, contents)
+    embedded = Embedder(table).embed(contents)
+    if choice.cheap_only:
+        nothing = np.zeros(0, np.uint64), np.zeros((0, pin.width), np.float16)
+        advance(1)
+        return Encoded(Pretrained(pin, table, *nothing), embedded, None, notes)
+
+    texts = [text_of(content) for content in contents]
+    hashes = np.array([_hash(text) for text in texts], np.uint64)
+    rows = _sample(texts, hashes, [example.category for example in examples])
+    if len(rows) < len(texts):
+        notes.append(
+            f"The full encoder learns from a sample of {len(rows):,} examples, to bound the time. "
+            "The words and the cheap tier learn from all."
+        )
+    kept, firsts, places = np.unique(hashes[rows], return_index=True, return_inverse=True)
+    vectors = _known_vectors(kept, pin, earlier)
+    if len(new := np.flatnonzero(~vectors.any(axis=1))):
+        folder = None if choice.model else model_path()
+        wanted = [texts[row] for row in rows[firsts[new]].tolist()]
+        vectors[new] = stage.encode_with(pin, wanted, folder, advance)
+    else:
+        advance(1)
+    encoded = np.zeros((len(texts), pin.width), np.float16)
+    encoded[rows] = vectors[places]
+    return Encoded(Pretrained(pin, table, kept, vectors), embedded, encoded, notes)
+
+
+def _weighted(
+    table: CharacterTable, contents: Sequence[Content]
+) -> tuple[CharacterTable, list[str]]:
+    present = Embedder(table).presence(contents)
+    examples = np.bincount(present.indices, minlength=len(table.characters))
+    weights = np.log((1 + len(contents)) / (1 + examples)) + 1
+    notes = []
+    if np.mean(np.diff(present.indptr) > 0) < _LEAST_COVERAGE:
+        notes.append("The encoder knows no character of most examples; choose a Chinese model.")
+    return replace(table, weights=weights.astype(np.float32)), notes
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+
+
+def _sample(texts: list[str], hashes: np.ndarray, categories: list[str]) -> np.ndarray:
+    """Each category in proportion, its first by hash, so that a few changes keep the sample."""
+    answers = np.unique(categories, return_inverse=True)[1]
+    order = np.lexsort((hashes, answers))
+    sizes = np.bincount(answers)
+    ranks = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[answers[order]]
+    order = order[np.argsort(ranks / sizes[answers[order]], kind="stable")]
+    tokens = np.array([len(text) + _PROMPT_TOKENS for text in texts])
+    return np.sort(order[np.cumsum(tokens[order]) <= MAX_TOKENS])
+
+
+def _known_vectors(hashes: np.ndarray, pin: Pin, earlier: Pretrained | None) -> np.ndarray:
+    """The earlier snapshot's vector for each of the hashes, or zeros."""
+    vectors = np.zeros((len(hashes), pin.width), np.float16)
+    if earlier and (earlier.pin.fingerprint, earlier.pin.recipe) == (pin.fingerprint, pin.recipe):
+        _, here, there = np.intersect1d(hashes, earlier.text_hashes, return_indices=True)
+        vectors[here] = earlier.text_vectors[there]
+    return vectors
