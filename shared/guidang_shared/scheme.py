@@ -86,6 +86,8 @@ class Scheme(Struct, frozen=True, kw_only=True):
     authors: tuple[Term, ...] = ()
     variants: tuple[Variant, ...] = ()
     stop_words: tuple[str, ...] = ()
+    # Words that put a title outside the scheme, whatever else it holds.
+    outside_terms: tuple[str, ...] = ()
     number_codes: tuple[Term, ...] = ()
     clauses: tuple[Clause, ...] = ()
     organisations: tuple[Organisation, ...] = ()
@@ -99,7 +101,8 @@ class Scheme(Struct, frozen=True, kw_only=True):
 class Matches(Struct, frozen=True, array_like=True, gc=False):
     """What the dictionaries found in one document.
 
-    `coverage` is the share of the title's Chinese characters that lie in a term or a stop word.
+    `coverage` says how far the title reads like the scheme's own, from 0 to 1. It starts as the
+    share of its Chinese characters that lie in a term or a stop word.
     """
 
     terms: list[TermEvidence]

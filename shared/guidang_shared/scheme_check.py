@@ -91,6 +91,7 @@ def _dictionary_faults(scheme: Scheme) -> Iterator[Fault]:
         if variant.text in subjects:
             yield Fault("variants", index, f"{variant.text} is a subject term itself")
     yield from _blanks("stop_words", scheme.stop_words)
+    yield from _blanks("outside_terms", scheme.outside_terms)
 
 
 def _schedule_faults(scheme: Scheme) -> Iterator[Fault]:

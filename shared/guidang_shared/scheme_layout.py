@@ -65,8 +65,9 @@ LAYOUTS = (
         Column("term", ("规范词", "主题词", "standard")),
     )),
     Layout("stop_words", ("停用词",), (Column("stop_word", ("停用词", "word")),)),
+    Layout("outside_terms", ("范围外词",), (Column("outside_term", ("范围外词", "word")),)),
     Layout("authors", ("责任者",), (Column("author", ("责任者",)), *_WEIGHTED)),
-    Layout("number_codes", ("文号代字", "文号"), (Column("code", ("代字", "文号代字")), *_WEIGHTED)),
+    Layout("number_codes", ("文号代字", "文号"), (Column("code", ("代字",)), *_WEIGHTED)),
     Layout("clauses", ("保管期限表", "条款", "schedule"), (
         Column("id", ("条款号", "编号", "clause")),
         Column("wording", ("条款内容", "归档范围"), False),

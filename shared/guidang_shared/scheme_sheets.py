@@ -8,9 +8,19 @@ from guidang_shared.errors import BadInput
 from guidang_shared.normalise import normalise_line
 from guidang_shared.periods import Periods, period_code, standard_period
 from guidang_shared.scheme import (
-    DECISIVE, FORMAT, Category, Clause, Example, Organisation, Origin, Period, Scheme, Term, Variant,
+    DECISIVE,
+    FORMAT,
+    Category,
+    Clause,
+    Example,
+    Organisation,
+    Origin,
+    Period,
+    Scheme,
+    Term,
+    Variant,
     category_spellings,
-)  # fmt: skip
+)
 from guidang_shared.scheme_check import find_faults
 from guidang_shared.scheme_layout import LAYOUTS, Layout, Mistake, Rows, find_layout, labelled_rows
 
@@ -49,6 +59,7 @@ def scheme_to_sheets(scheme: Scheme) -> dict[str, list[list[str | int]]]:
         "terms": weighted(scheme.terms),
         "variants": [[variant.text, variant.standard] for variant in scheme.variants],
         "stop_words": [[word] for word in scheme.stop_words],
+        "outside_terms": [[word] for word in scheme.outside_terms],
         "authors": weighted(scheme.authors),
         "number_codes": weighted(scheme.number_codes),
         "clauses": [
@@ -111,6 +122,9 @@ class _Reader:
             number_codes=self._read("number_codes", lambda row: self._term(row["code"], row)),
             variants=self._read("variants", _variant),
             stop_words=self._read("stop_words", lambda row: normalise_line(row["stop_word"])),
+            outside_terms=self._read(
+                "outside_terms", lambda row: normalise_line(row["outside_term"])
+            ),
             clauses=self._read("clauses", self._clause),
             organisations=self._read("organisations", _organisation),
             examples=self._read("examples", self._example),

@@ -17,6 +17,8 @@ LEAST_COVERAGE = 0.5
 LEAST_SIMILARITY = 0.02
 LEAST_SIMILARITY_LEAD = 0.2
 
+_PROVENANCE = ("doc_number", "author")
+
 NO_EVIDENCE = Doubt("category", "no_evidence", "Too little in the document points to a category")
 OUTSIDE_SCHEME = Doubt("category", "outside_scheme", "The subject seems to lie outside the scheme")
 
@@ -126,11 +128,13 @@ def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
     # The share of the weight, as if one more point had gone elsewhere. It is not calibrated.
     confidence = support / (support + rival + 1)
     doubts = []
-    if _is_foreign(matches):
+    if not weights.decisive and not _has_subject(best, matches):
+        doubts.append(NO_EVIDENCE)
+    elif _is_foreign(best, matches):
         doubts.append(OUTSIDE_SCHEME)
     elif weights.decisive:
         confidence = max(confidence, 0.9)
-    elif support < LEAST_WEIGHT or not _has_subject(best, matches):
+    elif support < LEAST_WEIGHT:
         doubts.append(NO_EVIDENCE)
     elif second and support - rival < LEAST_LEAD:
         doubts.append(near_tie(best, second))
@@ -139,16 +143,19 @@ def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
     return Ruling(CategoryAnswer(best, round(confidence, 3), "rule", evidence), doubts)
 
 
-def _is_foreign(matches: Matches) -> bool:
-    """Whether a few known words stand in a title that is about something else."""
-    return matches.coverage < LEAST_COVERAGE and all(
-        term.field == "title" for term in matches.terms
+def _is_foreign(category: str, matches: Matches) -> bool:
+    """Whether a few known words stand in a text that is about something else."""
+    if matches.coverage >= LEAST_COVERAGE:
+        return False
+    return not matches.coverage or not any(
+        term.category == category and term.weight > 1 and term.field in _PROVENANCE
+        for term in matches.terms
     )
 
 
 def _has_subject(category: str, matches: Matches) -> bool:
     return any(
-        term.category == category and term.field in ("title", "text") for term in matches.terms
+        term.category == category and term.field not in _PROVENANCE for term in matches.terms
     )
 
 
@@ -174,8 +181,8 @@ def _by_neighbours(
         evidence.append(RunnerUpEvidence(others[0], round(scores[others[0]], 3)))
     if similar[best] < LEAST_SIMILARITY:
         doubts.append(NO_EVIDENCE)
-    elif scheme_has_terms and best not in weights.author:
-        doubts.append(OUTSIDE_SCHEME)
+    elif scheme_has_terms:
+        doubts.append(NO_EVIDENCE if matches.coverage >= LEAST_COVERAGE else OUTSIDE_SCHEME)
     elif rival > similar[best] * (1 - LEAST_SIMILARITY_LEAD):
         doubts.append(near_tie(best, max(others, key=similar.__getitem__)))
     confidence = similar[best] / (similar[best] + rival + LEAST_SIMILARITY)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from guidang_retention.declared import DeclaredCheck
 from guidang_retention.schedule import Schedule
-from guidang_shared.evidence import ClauseEvidence
+from guidang_shared.evidence import ClauseEvidence, RunnerUpEvidence
 from guidang_shared.lots import ClassifiedLot
 from guidang_shared.opinions import Opinion, period_opinions
 from guidang_shared.periods import Periods, due_date
@@ -70,6 +70,7 @@ class _Appraiser:
             for row, (clause, _) in enumerate(clauses)
             if lot.categories[row]
             and (clause is None or (may_lengthen and clause.period != self._longest))
+            and not (lot.doubts[row] and _is_guess(lot.doubts[row]))
         ]
         opinions: dict[int, Opinion | None] = {}
         if rows and snapshot.learns_periods:
@@ -100,9 +101,7 @@ class _Appraiser:
         date: str | None,
     ) -> _Appraisal:
         if opinion and (not clause or self._ranks[opinion.label] > self._ranks[clause.period]):
-            period = self._periods.longest(
-                (opinion.label, *(opinion.plausible if opinion.doubt else ()))
-            )
+            period = self._periods.longest(_in_the_running(opinion))
             confidence = opinion.confidence
             if period.code != opinion.label:
                 confidence = round(min(confidence, 1 - confidence), 3)
@@ -117,6 +116,22 @@ class _Appraiser:
             return RetentionAnswer(clause.period, due, confidence, "schedule", [clause]), doubt
         due = due_date(self._periods[self._longest], date)
         return RetentionAnswer(self._longest, due, 0.0, "default", []), _NO_CLAUSE
+
+
+def _in_the_running(opinion: Opinion) -> list[str]:
+    if not opinion.doubt:
+        return [opinion.label]
+    runners_up = (found for found in opinion.evidence if isinstance(found, RunnerUpEvidence))
+    return [
+        opinion.label,
+        *opinion.plausible,
+        *(found.label for found in runners_up if found.score),
+    ]
+
+
+def _is_guess(doubts: list[Doubt]) -> bool:
+    """Whether the category rests on so little that its examples say nothing of the period."""
+    return any(doubt.code in ("no_evidence", "outside_scheme") for doubt in doubts)
 
 
 def _on_category(doubts: list[Doubt]) -> bool:

@@ -1,18 +1,25 @@
 """Find a scheme's terms in a document by longest match (section 4 of the archive paper)."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from guidang_shared.evidence import TermEvidence
+from guidang_shared.normalise import HAN
 from guidang_shared.records import Fields
 from guidang_shared.scheme import DECISIVE, Matches, Scheme, Term, Variant
 
 # The 代字 is all that stands before the year or serial, less endings such as 字 and 发.
 _NUMBER_CODE = re.compile(r"([^〔\[(\d]+?)(?:[字发函文第 ]|通知|明电)*(?:[〔\[(\d]|$)")
-_NOT_CHINESE = re.compile(r"[^一-鿿]+")
+_NOT_CHINESE = re.compile(f"[^{HAN}]+")
+# What may follow a title's last word: （试行）, a year, a closing mark.
+_TITLE_END = re.compile(f"(?:（[^（）]*）|[^{HAN}（])*")
+# A catalogue title ends in its kind of paper or its subject; a headline or a sentence seldom does.
+_OPEN_END_DISCOUNT = 0.5
+# Of a body's keywords many are names, so this share of subject terms counts as full coverage.
+_USUAL_KEYWORD_SHARE = 0.6
 _CACHED_NAMES = 4096
 
 
@@ -20,74 +27,81 @@ class _Vocabulary:
     """Words to look for, each with the dictionary entries that it stands for."""
 
     def __init__(
-        self, terms: Iterable[Term], variants: Iterable[Variant], stop_words: Iterable[str]
+        self,
+        terms: Iterable[Term],
+        stop_words: Iterable[str],
+        variants: Iterable[Variant] = (),
+        outside_terms: Collection[str] = (),
     ) -> None:
         entries: dict[str, tuple[Term, ...]] = {}
         for term in terms:
             entries[term.text] = (*entries.get(term.text, ()), term)
         entries |= {variant.text: entries[variant.standard] for variant in variants}
-        # Added last, so that a stop word wins against a term of the same length.
-        entries |= dict.fromkeys(stop_words, ())
+        # Added last, so that they win against a term of the same length.
+        entries |= dict.fromkeys((*stop_words, *outside_terms), ())
         # Latin letters come in either case (ISO, iso); folding the text could shift positions.
-        self.entries = {
-            cased: found
-            for word, found in entries.items()
-            for cased in (word.lower(), word.upper())
-        } | entries
-        self._found = [
-            (found, len(_NOT_CHINESE.sub("", word))) for word, found in self.entries.items()
+        spellings = {cased: word for word in entries for cased in (word.lower(), word.upper())}
+        spellings |= {word: word for word in entries}
+        self.entries = {cased: entries[word] for cased, word in spellings.items()}
+        self._words = [
+            (entries[word], len(_NOT_CHINESE.sub("", word)), word in outside_terms)
+            for word in spellings.values()
         ]
-        self._matcher = AhoCorasick(self.entries, MatchKind.LeftmostLongest, store_patterns=False)
+        self._matcher = AhoCorasick(spellings, MatchKind.LeftmostLongest, store_patterns=False)
 
-    def scan(self, text: str, field: str, offset: int = 0) -> tuple[list[TermEvidence], int]:
-        """The entries in the text, and how many Chinese characters all known words cover."""
+    def scan(self, text: str, field: str, offset: int = 0) -> Matches:
         evidence = []
-        covered = 0
+        covered = end = 0
+        is_outside = False
         for word, start, end in self._matcher.find_matches_as_indexes(text):
-            found, characters = self._found[word]
+            found, characters, outside = self._words[word]
             covered += characters
+            is_outside |= outside
             for term in found:
                 evidence.append(_evidence(term, field, offset + start, offset + end))
-        return evidence, covered
+        if is_outside or not covered:
+            return Matches(evidence)
+        coverage = covered / len(_NOT_CHINESE.sub("", text))
+        if end < len(text) and not _TITLE_END.fullmatch(text, end) and text[end] != "）":
+            coverage *= _OPEN_END_DISCOUNT
+        return Matches(evidence, coverage)
 
 
 class Dictionary:
     """A scheme's dictionaries, ready for matching. Make one for each snapshot."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self._subjects = _Vocabulary(scheme.terms, scheme.variants, scheme.stop_words)
-        self._authors = _Vocabulary(scheme.authors, (), scheme.stop_words)
-        self._codes = _Vocabulary(scheme.number_codes, (), scheme.stop_words)
+        self._subjects = _Vocabulary(
+            scheme.terms, scheme.stop_words, scheme.variants, set(scheme.outside_terms)
+        )
+        self._authors = _Vocabulary(scheme.authors, scheme.stop_words)
+        self._codes = _Vocabulary(scheme.number_codes, scheme.stop_words)
         # A catalogue repeats a few authors and 代字 many times.
         self._match_author = lru_cache(_CACHED_NAMES)(self._scan_author)
         self._match_code = lru_cache(_CACHED_NAMES)(self._scan_code)
 
     def match(self, fields: Fields) -> Matches:
         """The entries in the title, the document number and the author, in that order."""
-        terms: list[TermEvidence] = []
-        coverage = 0.0
-        if fields.title:
-            terms, covered = self._subjects.scan(fields.title, "title")
-            if covered:
-                coverage = covered / len(_NOT_CHINESE.sub("", fields.title))
+        matches = self._subjects.scan(fields.title or "", "title")
         if fields.doc_number and (code := _NUMBER_CODE.match(fields.doc_number)):
-            terms += self._match_code(code[1])
+            matches.terms.extend(self._match_code(code[1]))
         if fields.author:
-            terms += self._match_author(fields.author)
-        return Matches(terms, coverage)
+            matches.terms.extend(self._match_author(fields.author))
+        return matches
 
     def with_keywords(self, matches: Matches, keywords: Sequence[str], body: str) -> Matches:
         """Add the entries among a body's keywords, each placed where it first occurs."""
-        found = [
-            term
+        found = {
+            keyword: self._subjects.scan(keyword, "text", start).terms
             for keyword in keywords
             if (start := body.find(keyword)) >= 0
-            for term in self._subjects.scan(keyword, "text", start)[0]
-        ]
-        return Matches(found + matches.terms, matches.coverage)
+        }
+        terms = [term for terms in found.values() for term in terms]
+        share = sum(map(bool, found.values())) / max(len(found), 1)
+        return Matches(terms + matches.terms, min(1.0, share / _USUAL_KEYWORD_SHARE))
 
     def _scan_author(self, author: str) -> list[TermEvidence]:
-        return self._authors.scan(author, "author")[0]
+        return self._authors.scan(author, "author").terms
 
     def _scan_code(self, code: str) -> list[TermEvidence]:
         """A department's code ends the 代字; before it stands the organisation, as 安 in 安钢财."""
@@ -97,7 +111,7 @@ class Dictionary:
                 return [_evidence(term, "doc_number", start, len(code)) for term in found]
             if found is not None:
                 break
-        return self._subjects.scan(code, "doc_number")[0]
+        return self._subjects.scan(code, "doc_number").terms
 
 
 def needs_keywords(matches: Matches) -> bool:
