@@ -123,7 +123,7 @@ def train(
     columns: Columns = None,
     **settings: Any,
 ) -> Classifier:
-    """Learn from labelled files, folders or mappings. `settings` are `method` and `precision`."""
+    """Learn from labelled files, folders or mappings, with `method`, `precision` or `encoder`."""
     from guidang_shared.scheme_files import read_scheme
 
     given = list(_rows_of(_several(examples)))

@@ -1,29 +1,30 @@
-"""Results beside the user's own columns, as XLSX or CSV, and such a sheet read back."""
+"""Results beside the user's own columns, as XLSX or CSV."""
 
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal
 
 from guidang_shared.chinese import describe, period_name, review_reason
 from guidang_shared.documents import Document, Rejected, Source
-from guidang_shared.errors import BadInput
 from guidang_shared.own_columns import header_of, restore_cell
-from guidang_shared.records import Record
+from guidang_shared.records import Record, revision_of
 from guidang_shared.table_writing import Table, write_csv, write_workbook
-from guidang_shared.tables import MAX_COLUMNS, MAX_ROWS, Cell, cell_text, read_sheets
+from guidang_shared.tables import MAX_COLUMNS, MAX_ROWS, Cell
 
-CATEGORY, PERIOD, RECORD_ID = "判定类别", "判定期限", "记录ID"
+CATEGORY, PERIOD, RECORD_ID, REVISION = "判定类别", "判定期限", "记录ID", "修订"
+# Fields that were found in the text, and not given.
+FOUND = {"识别题名": "title", "识别文号": "doc_number", "识别责任者": "author", "识别日期": "date"}
 
 # Each column's width, in the order of `_results`.
 _WIDTHS = {
     "识别题名": 50, "识别文号": 24, "识别责任者": 20, "识别日期": 12,
     CATEGORY: 12, "类别置信度": 13, PERIOD: 12, "期限置信度": 13, "到期日期": 12,
     "复核原因": 36, "类别依据": 40, "期限依据": 40, "错误": 30,
-    "新档号": 32, "重复于": 28, "来源": 30, RECORD_ID: 28,
+    "新档号": 32, "重复于": 28, "来源": 30, RECORD_ID: 28, REVISION: 15,
 }  # fmt: skip
-_ONLY_IF_USED = {"识别题名", "识别文号", "识别责任者", "识别日期", "新档号", "重复于"}
+_ONLY_IF_USED = {*FOUND, "新档号", "重复于"}
 _OPTIONAL = [at for at, name in enumerate(_WIDTHS) if name in _ONLY_IF_USED]
 _GIVEN = ("id", "title", "doc_number", "author", "date", "text", "html", "category", "retention")
 _OTHER_COLUMNS = "其他"
@@ -31,15 +32,6 @@ _MAX_SHEETS = 100
 _ROWS_IN_MEMORY = 2_000
 
 _Row = tuple[dict[str, Any], list[Cell | None]]
-
-
-class Reviewed(NamedTuple):
-    """A row of a result sheet, with its category and period as they are spelt there."""
-
-    id: str
-    category: str | None
-    period: str | None
-    source: Source
 
 
 def write_results(
@@ -56,29 +48,6 @@ def write_results(
             write_csv(out, next(spool.tables()))
         else:
             write_workbook(out, spool.tables())
-
-
-def read_reviewed(data: bytes) -> Iterator[Reviewed]:
-    """Columns may have been moved, and rows sorted or deleted. Rows with no id are passed over."""
-    wanted = (RECORD_ID, CATEGORY, PERIOD)
-    is_result_sheet = False
-    for sheet in read_sheets(data, wanted.__contains__):
-        places: list[int] = []
-        for number, cells in sheet.rows:
-            texts = list(map(cell_text, cells))
-            if all(name in texts for name in wanted):
-                # The last of each, in case the input was itself a result sheet.
-                last = {name: at for at, name in enumerate(texts)}
-                places, is_result_sheet = [last[name] for name in wanted], True
-            elif places:
-                record_id, category, period = (
-                    texts[at] if at < len(texts) else "" for at in places
-                )
-                if record_id:
-                    source = Source(None, sheet.name, number)
-                    yield Reviewed(record_id, category or None, period or None, source)
-    if not is_result_sheet:
-        raise BadInput(f"This is not a result sheet: it needs the columns {', '.join(wanted)}")
 
 
 @dataclass
@@ -207,6 +176,7 @@ def _results(item: Document | Rejected, record: Record) -> list[Cell | None]:
         record.duplicate_of,
         place_of(record.source),
         record.id,
+        revision_of(record),
     ]
 
 

@@ -26,8 +26,10 @@ class Sandbox:
     allocate more than `max_bytes` (on Linux), and it exits when its parent does.
     """
 
-    def __init__(self, retire_bytes: int = 400 * 1024**2, max_bytes: int = 0) -> None:
-        self._limits = retire_bytes, max_bytes
+    def __init__(
+        self, retire_bytes: int = 400 * 1024**2, max_bytes: int = 0, niceness: int = 0
+    ) -> None:
+        self._limits = retire_bytes, max_bytes, niceness
         self._idle: list[_Child] = []
 
     def stream(
@@ -80,11 +82,11 @@ def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
 
 
 class _Child:
-    def __init__(self, retire_bytes: int, max_bytes: int) -> None:
+    def __init__(self, *limits: int) -> None:
         # -P keeps the working folder, which may hold anyone's files, off the import path.
         command = [sys.executable, "-P", "-m", "guidang_shared.sandbox_child"]
         self._process = subprocess.Popen(
-            [*command, str(retire_bytes), str(max_bytes)],
+            [*command, *map(str, limits)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

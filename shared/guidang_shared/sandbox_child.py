@@ -18,10 +18,12 @@ from guidang_shared.sandbox import Crashed
 _GRACE_SECONDS = 5
 
 
-def serve(retire_bytes: int, max_bytes: int) -> None:
+def serve(retire_bytes: int, max_bytes: int, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not reach the replies.
+    if niceness and sys.platform != "win32":
+        os.nice(niceness)
     if max_bytes and sys.platform == "linux":
         import resource
 

@@ -33,7 +33,7 @@ class Table:
 
 def write_csv(out: IO[bytes], table: Table) -> None:
     """UTF-8 with the mark that Excel and WPS need. Text that would be a formula gets a '."""
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(out, errors="replace"))
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(out, "replace"))
     writer.writerow(map(_csv_cell, table.header))
     writer.writerows(map(_csv_cell, row) for row in table.rows)
 

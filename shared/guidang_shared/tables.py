@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from guidang_shared.decoding import decode_text
@@ -14,6 +15,7 @@ from guidang_shared.errors import BadInput, TooLarge
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 1_000
 MAX_UNPACKED_BYTES = 2 * 1024**3
+_TOO_MANY_ROWS = f"The sheet has more than {MAX_ROWS:,} rows"
 
 ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -40,7 +42,14 @@ def read_sheets(data: bytes, is_header: Callable[[str], bool] | None = None) -> 
     if data.startswith((ZIP_MAGIC, OLE_MAGIC)):
         yield from _workbook_sheets(data)
     else:
-        yield Sheet(None, number_rows(split_rows(decode_text(data), is_header)))
+        yield text_sheet(decode_text(data), is_header)
+
+
+def text_sheet(text: str, is_header: Callable[[str], bool] | None = None) -> Sheet:
+    # Lines are quicker to count than rows, but a cell may hold several.
+    if text.count("\n") > MAX_ROWS and any(islice(split_rows(text, is_header), MAX_ROWS, None)):
+        raise TooLarge(_TOO_MANY_ROWS)
+    return Sheet(None, number_rows(split_rows(text, is_header)))
 
 
 def cell_text(cell: Cell) -> str:
@@ -71,10 +80,10 @@ def number_rows(rows: Iterable[list[Any]], merges: Sequence[Merge] = ()) -> Iter
             starting.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[int, Cell]] = {}
     for index, cells in enumerate(rows):
-        if index >= MAX_ROWS:
-            raise TooLarge(f"The sheet has more than {MAX_ROWS:,} rows")
         if not _has_content(cells):
             continue
+        if index >= MAX_ROWS:
+            raise TooLarge(_TOO_MANY_ROWS)
         if len(cells) > MAX_COLUMNS:
             if _has_content(cells[MAX_COLUMNS:]):
                 raise TooLarge(f"Row {index + 1} has more than {MAX_COLUMNS:,} columns")
@@ -95,6 +104,7 @@ def _has_content(cells: list[Any]) -> bool:
 def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     import python_calamine as calamine
 
+    failure = calamine.CellError
     is_open_document = False
     if data.startswith(ZIP_MAGIC):
         is_open_document = "content.xml" in open_zip(data).namelist()
@@ -108,7 +118,10 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
                 continue
             # Rows are given from the sheet's first, but columns from the first one in use.
             margin = [""] * sheet.start[1]
-            rows = (margin + cells for cells in sheet.iter_rows())
+            rows = (
+                margin + [cell.value if type(cell) is failure else cell for cell in cells]
+                for cells in sheet.iter_rows(preserve_errors=True)
+            )
             merges = [] if is_open_document else sheet.merged_cell_ranges
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
             yield Sheet(about.name, number_rows(rows, merges), hidden)

@@ -1,11 +1,11 @@
 """Which of a catalogue's columns hold which field."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from guidang_shared.errors import BadInput
-from guidang_shared.normalise import normalise_line
+from guidang_shared.normalise import HAN, normalise_line
 
 # For each field, groups of synonyms from the surest to the loosest. The surest group present is
 # used, so 文件名称 is the title only where there is no 题名. Two of one group are ambiguous.
@@ -50,6 +50,11 @@ CONTENT_FIELDS = frozenset({"title", "doc_number", "text", "html"})
 _LONGEST_HEADER = 60
 _ORNAMENT = re.compile(r"[\s!！*＊:：_\-./、#（）()]")
 _NOTE = re.compile(r"[（(][^（()）]*[）)]\W*$")
+# Such as 归档文件题名, or 题名 Title.
+_QUALIFIED = re.compile(f"[{HAN}]{{0,4}}?(题名|标题|文号|责任者|保管期限|成文日期)[a-z]*")
+_LOOSEST = 99
+LIKE_A_TITLE = re.compile(f"(?:[{HAN}][^{HAN}]*){{8}}")
+_REMARKS = re.compile("注|说明|摘要|意见|单位|部门|机[构关]|位置|地点|note|remark", re.I)
 _LETTERS = re.compile("[A-Za-z]{1,3}")
 
 
@@ -78,6 +83,8 @@ def _meaning(header: str) -> tuple[str, int] | None:
         return meaning[0], 2 * meaning[1]
     if meaning := _MEANINGS.get(_key(_NOTE.sub("", header))):
         return meaning[0], 2 * meaning[1] + 1
+    if qualified := _QUALIFIED.fullmatch(_key(header)):
+        return _MEANINGS[qualified[1]][0], _LOOSEST
     return None
 
 
@@ -119,6 +126,18 @@ class Headers:
                 raise _ambiguous(field, surest, row, is_sheet)
             columns[field] = surest[0]
         return columns
+
+    def check_for_unknown_title(
+        self, header: Sequence[str], fields: Mapping[str, int], rows: Iterable[Sequence[object]]
+    ) -> None:
+        """Do not classify by 文号 alone while the titles stand under an unknown header."""
+        if fields.keys() & (CONTENT_FIELDS - {"doc_number"}) or "title" in self.mapping:
+            return
+        for row in rows:
+            for name, cell in zip(header, row, strict=False):
+                is_free = not self.is_header(name) and not _REMARKS.search(name)
+                if is_free and LIKE_A_TITLE.search(str(cell)[:_LONGEST_HEADER]):
+                    raise no_header(header)
 
 
 def no_header(row: Sequence[str]) -> NoHeader:

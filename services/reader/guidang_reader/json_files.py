@@ -118,14 +118,16 @@ class _ObjectReader:
             self._above.clear()
             self._above.update(self._plain_above)
             self._plain_above = None
-        reader, cells = self._reader(tuple(value)), list(value.values())
+        cells = list(value.values())
+        reader = self._reader(tuple(value), cells)
         return reader.document(reader.values(cells), cells, source, unit)
 
-    def _reader(self, keys: tuple[str, ...]) -> RowReader:
+    def _reader(self, keys: tuple[str, ...], cells: list[Any]) -> RowReader:
         if keys not in self._readers:
             fields = self._headers.locate(keys, is_sheet=False)
             if CONTENT_FIELDS.isdisjoint(fields) and not _STANDARD_KEYS.issuperset(keys):
                 raise no_header(keys)
+            self._headers.check_for_unknown_title(keys, fields, [cells])
             if len(self._readers) >= _MAX_KEY_SETS:
                 self._readers.clear()
             self._readers[keys] = RowReader(keys, fields, self._above)

@@ -64,7 +64,20 @@ def _lines(boxes: Iterable[Box]) -> list[list[Box]]:
             lines[-1].append(box)
         else:
             lines.append([box])
-    return lines
+    return [part for line in lines for part in _unstacked(line)]
+
+
+def _unstacked(line: list[Box]) -> list[list[Box]]:
+    """A box centred beside two lines, as 文件 is in a joint masthead, goes with the lower one."""
+    top = line[0]
+    if not any(
+        box.middle - top.middle > top.height / 2
+        and min(box.right, top.right) - max(box.left, top.left) > top.height / 2
+        for box in line
+    ):
+        return [line]
+    upper = sum(box.middle - top.middle < top.height / 4 for box in line) or 1
+    return [line[:upper], line[upper:]]
 
 
 def _runs(line: list[Box]) -> list[Box]:

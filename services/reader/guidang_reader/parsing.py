@@ -3,42 +3,48 @@
 import io
 from collections.abc import Iterator
 
-from guidang_reader.catalogue import read_catalogue
+from guidang_reader.catalogue import first_header, read_catalogue
 from guidang_reader.formats import Format
 from guidang_reader.headers import Headers
 from guidang_reader.layout import text_document
 from guidang_reader.pages import Pages, fill_in, needs_ocr
 from guidang_shared.decoding import decode_text
 from guidang_shared.documents import Document, Rejected, Source
-from guidang_shared.errors import BadInput, NotFound
-from guidang_shared.tables import read_sheets
+from guidang_shared.errors import BadInput, NotFound, Unavailable
+from guidang_shared.tables import Sheet, read_sheets
+
+PAGED = (Format.PDF, Format.OFD, Format.IMAGE)
+_TABLES = (Format.WORKBOOK, Format.DELIMITED, Format.HTML_TABLE, Format.XML_WORKBOOK)
 
 
 def parse(
     kind: Format, name: str, data: bytes, mapping: dict[str, str]
 ) -> Iterator[Document | Rejected | None]:
     """None says that the file needs OCR."""
-    match kind:
-        case Format.WORKBOOK:
-            yield from read_catalogue(name, read_sheets(data), Headers(mapping))
-        case Format.HTML_TABLE | Format.XML_WORKBOOK:
-            from guidang_reader.markup_tables import html_sheets, xml_sheets
+    if kind in _TABLES:
+        yield from read_catalogue(name, _sheets(kind, data), Headers(mapping))
+    elif kind in PAGED:
+        layers = _text_layers(_open_pages(kind, data))
+        yield None if needs_ocr(layers) else text_document(filter(None, layers), Source(name))
+    else:
+        yield text_document(_page_texts(kind, data), Source(name))
 
-            is_html = kind is Format.HTML_TABLE
-            sheets = html_sheets(decode_text(data)) if is_html else xml_sheets(data)
-            yield from read_catalogue(name, sheets, Headers(mapping))
-        case Format.PDF | Format.OFD | Format.IMAGE:
-            layers = _text_layers(_open_pages(kind, data))
-            yield None if needs_ocr(layers) else text_document(filter(None, layers), Source(name))
-        case _:
-            yield text_document(_page_texts(kind, data), Source(name))
+
+def table_header(kind: Format, data: bytes) -> list[str]:
+    return first_header(_sheets(kind, data)) if kind in _TABLES else []
 
 
 def recognise_scan(kind: Format, name: str, data: bytes) -> Document:
     from guidang_reader.ocr import recognise
 
     pages = _open_pages(kind, data)
-    texts = fill_in(_text_layers(pages), lambda page: recognise(pages.picture(page)))
+    layers = _text_layers(pages)
+    try:
+        texts = fill_in(layers, lambda page: recognise(pages.picture(page)))
+    except Unavailable:
+        if not layers[0]:
+            raise
+        texts = list(filter(None, layers))  # The first page is enough to go on.
     return text_document(texts, Source(name))
 
 
@@ -49,6 +55,14 @@ def draw_page(kind: Format, data: bytes, number: int) -> bytes:
     jpeg = io.BytesIO()
     pages.picture(number - 1).save(jpeg, "JPEG", quality=80)
     return jpeg.getvalue()
+
+
+def _sheets(kind: Format, data: bytes) -> Iterator[Sheet]:
+    if kind in (Format.WORKBOOK, Format.DELIMITED):
+        return read_sheets(data, Headers().is_header)
+    from guidang_reader.markup_tables import html_sheets, xml_sheets
+
+    return html_sheets(decode_text(data)) if kind is Format.HTML_TABLE else xml_sheets(data)
 
 
 def _page_texts(kind: Format, data: bytes) -> list[str]:

@@ -27,6 +27,9 @@ class PdfPages:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise BadInput("The PDF is encrypted: save a copy without a password") from None
             raise BadInput("The PDF is cut short or damaged") from None
+        # PDFium opens what is left of a file without a word.
+        if (end := data.rfind(b"%%EOF")) < 0 or data.find(b" obj", end) >= 0:
+            raise BadInput("The PDF is cut short: its end is missing")
         check_pages(len(self))
 
     def __len__(self) -> int:

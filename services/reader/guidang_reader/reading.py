@@ -9,17 +9,15 @@ from guidang_reader.headers import Headers
 from guidang_reader.json_files import read_json
 from guidang_reader.scans import Scan
 from guidang_reader.zips import Unpacking
-from guidang_shared.delimited import split_rows
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput, GuidangError, NotFound, TooLarge
 from guidang_shared.sandbox import Crashed, Sandbox
-from guidang_shared.tables import Sheet, number_rows
+from guidang_shared.tables import text_sheet
 
 _ROWS_IN_CHUNK = 1_000
-_PAGED = (Format.PDF, Format.OFD, Format.IMAGE)
 
 _parsers = Sandbox(max_bytes=limits.MAX_PARSER_BYTES)
-_ocr = Sandbox(retire_bytes=1536 * 1024**2)
+_ocr = Sandbox(retire_bytes=1536 * 1024**2, niceness=5)
 
 
 def read_file(
@@ -53,6 +51,12 @@ def page_image(name: str, data: bytes, member: str | None, page: int) -> bytes:
             raise NotFound(f"{name} does not hold {member}")
     kind = _paged_format(data)
     return _parsers.call(parsing.draw_page, kind, data, page, seconds=limits.PARSER_SECONDS)
+
+
+def table_header(name: str, data: bytes) -> list[str]:
+    """A catalogue's headers, for a person to map. Empty for any other kind of file."""
+    kind = binary_format(data) or text_format(name, data)[0]
+    return _parsers.call(parsing.table_header, kind, data, seconds=limits.PARSER_SECONDS)
 
 
 def _read(
@@ -93,12 +97,10 @@ def _parse(
     if kind is Format.JSON:
         return read_json(name, text, headers)
     if kind is Format.DELIMITED or (kind is Format.TEXT and is_catalogue(text, headers)):
-        sheet = Sheet(None, number_rows(split_rows(text, headers.is_header)))
-        return read_catalogue(name, [sheet], headers)
+        return read_catalogue(name, [text_sheet(text, headers.is_header)], headers)
     if kind in (Format.TEXT, Format.HTML):
-        return iter(
-            [parse_document({"text" if kind is Format.TEXT else "html": text}, Source(name))]
-        )
+        field = "text" if kind is Format.TEXT else "html"
+        return iter([parse_document({field: text}, Source(name))])
     items = _parsers.stream(
         parsing.parse, kind, name, data, headers.mapping,
         seconds=limits.PARSER_SECONDS, chunk=_ROWS_IN_CHUNK,
@@ -108,7 +110,7 @@ def _parse(
 
 def _paged_format(data: bytes) -> Format:
     kind = binary_format(data)
-    if kind is None or kind not in _PAGED:
+    if kind is None or kind not in parsing.PAGED:
         raise NotFound("The file has no pictures of its pages")
     return kind
 

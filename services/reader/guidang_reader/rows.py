@@ -15,7 +15,7 @@ from guidang_shared.tables import cell_text
 DITTO = frozenset(
     {"同上", "同上。", "同 上", "同前", "（同上）", "(同上)", "〃", "″", '"', "”", "ditto"}
 )
-_NOTHING = frozenset({"无", "（无）", "/", "／", "\\", "-", "--", "—", "——", "N/A", "NULL", "null"})
+_NOTHING = re.compile(r"（?无）?|[-—/／\\]{1,3}|#?N/A|NULL|null|NaN|nan|#[A-Z/0]+[!?]")
 # Exporters write ="007" to keep Excel from dropping the zeros.
 _QUOTED_FOR_EXCEL = re.compile(r'="(.*)"', re.S)
 
@@ -47,10 +47,11 @@ class RowReader:
                 continue
             text = cell_text(cell)
             if text in DITTO:
-                values[field] = self._above.get(field)
+                if field in self._above:
+                    values[field] = self._above[field]
             elif text.startswith('="') and (quoted := _QUOTED_FOR_EXCEL.fullmatch(text)):
                 values[field] = quoted[1]
-            elif text and text not in _NOTHING:
+            elif len(text) > 7 or (text and not _NOTHING.fullmatch(text)):
                 values[field] = text
         return values
 

@@ -1,0 +1,61 @@
+"""The rows of a sheet that are no documents: titles, totals, footnotes and signatures."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from guidang_reader.headers import CONTENT_FIELDS
+from guidang_shared.normalise import normalise_line
+
+_TOTAL = re.compile(
+    r"(?:(?:本页|本卷|以上)?(?:合计|总计|小计|共计|累计|总数|共)|(?:grand |sub)?totals?)"
+    r"[：:]?[（(]?共?[\d.,，；、 件条份卷页项盒个行]*(?:记录|文件|档案)?[）)。]?|（?以下空白）?",
+    re.I,
+)
+_FOOTNOTE = re.compile(
+    r"(?:备?注|说明|(?:制表|填表|立卷|整理|编目|审核|检查|移交|接收|负责|经办|打印|导出|填报|编制)"
+    r"(?:人|单位|部门|日期|时间)?|数据来源|全宗号|年度|notes?|source)[：:]"
+    r"|第\d+页|共\d+页|[-=_—*]{3,}$|# ",
+    re.I,
+)
+_STATED_PERIOD = re.compile(r"保[管存]期限[：:]?(永久|长期|短期|(?:定期)?[\d一二三五十]+年|D\d+|Y)")
+# Any other number of years, such as 15年, may as well be a year.
+_PERIOD_IN_NAME = re.compile(
+    r"永久|长期|短期|(?:(?<![\d一二三四五六七八九十])|(?<=\d{4}))(?:[13]0|三?十)年(?!度)"
+)
+_LONGEST = 200
+
+
+class Furniture:
+    """`period` is the 保管期限 that the sheet's name or its latest title row gives to all rows."""
+
+    def __init__(self, sheet_name: str | None) -> None:
+        periods = _PERIOD_IN_NAME.findall(sheet_name or "")
+        self.period: str | None = periods[0] if len(periods) == 1 else None
+        self._title_rows: set[str] = set()
+
+    def note_title_row(self, texts: list[str]) -> None:
+        line = _joined(texts)
+        self._title_rows.add(line)
+        if stated := _STATED_PERIOD.search(line):
+            self.period = stated[1]
+
+    def takes(self, texts: list[str], fields: Mapping[str, Any]) -> bool:
+        """Whether a row below the header is furniture. `fields` is what it would give if not."""
+        filled = list(filter(None, texts))
+        first, title = (
+            normalise_line(text[:_LONGEST]) for text in (filled[0], fields.get("title", ""))
+        )
+        if _TOTAL.fullmatch(title) or (_TOTAL.fullmatch(first) and len(title) < 6):
+            return not (fields.get("author") and fields.get("date"))
+        # A note across the sheet stands in the first column, which may be the title's.
+        if fields.keys() & CONTENT_FIELDS and not (len(filled) == 1 < len(texts) and texts[0]):
+            return False
+        line = _joined(texts)
+        if _STATED_PERIOD.search(line):
+            self.note_title_row(texts)
+        return line in self._title_rows or bool(_FOOTNOTE.match(first))
+
+
+def _joined(texts: list[str]) -> str:
+    return normalise_line(" ".join(texts)[: 5 * _LONGEST])
