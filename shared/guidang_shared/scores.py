@@ -209,7 +209,7 @@ def _curve(outcomes: list[Outcome]) -> list[CurvePoint]:
             right += one.right
         if (step := taken * _CURVE_POINTS // len(ranked)) > last_step:
             points.append(
-                CurvePoint(confidence, round(taken / len(ranked), 4), round(right / taken, 4))
+                CurvePoint(confidence, round(taken / len(ranked), 6), round(right / taken, 6))
             )
             last_step = step
     return points
@@ -221,11 +221,11 @@ def _too_short(short: list[Outcome], of: int) -> TooShort:
 
 
 def _share(part: int, whole: int) -> float | None:
-    return round(part / whole, 4) if whole else None
+    return round(part / whole, 6) if whole else None
 
 
 def _wilson_interval(right: int, rows: int) -> tuple[float, float]:
     centre = right + _Z_95**2 / 2
     margin = _Z_95 * sqrt(right * (rows - right) / rows + _Z_95**2 / 4)
     low, high = ((centre + sign * margin) / (rows + _Z_95**2) for sign in (-1, 1))
-    return round(max(low, 0.0), 4), round(high, 4)
+    return round(max(low, 0.0), 6), round(high, 6)

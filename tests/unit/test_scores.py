@@ -50,7 +50,7 @@ def test_a_failed_record_counts_as_wrong_and_not_accepted(five_rows):
     assert (category.accuracy, category.share_accepted, category.accepted_precision) == (
         0.4,
         0.6,
-        0.6667,
+        0.666667,
     )
     assert category.accuracy_interval == pytest.approx((0.1176, 0.7693), abs=1e-4)
     assert [(one.label, one.given) for one in category.accepted_mistakes] == [("行政", "党群")]
@@ -58,7 +58,7 @@ def test_a_failed_record_counts_as_wrong_and_not_accepted(five_rows):
 
 def test_precision_recall_and_confusion_are_counted_by_class(five_rows):
     assert five_rows.category.classes == [
-        ClassScore("行政", 3, 1, 1.0, 0.3333),
+        ClassScore("行政", 3, 1, 1.0, 0.333333),
         ClassScore("党群", 2, 2, 0.5, 0.5),
         ClassScore("生产", 0, 1, 0.0, None),
     ]
@@ -69,7 +69,10 @@ def test_precision_recall_and_confusion_are_counted_by_class(five_rows):
 
 
 def test_equal_confidences_enter_the_curve_together(five_rows):
-    assert five_rows.category.curve[:2] == [CurvePoint(0.9, 0.4, 0.5), CurvePoint(0.8, 0.6, 0.6667)]
+    assert five_rows.category.curve[:2] == [
+        CurvePoint(0.9, 0.4, 0.5),
+        CurvePoint(0.8, 0.6, 0.666667),
+    ]
     assert five_rows.category.curve[-1] == CurvePoint(0.0, 1.0, 0.4)
 
 

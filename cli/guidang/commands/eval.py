@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
+from guidang.commands._encoder import encoder_choice, encoder_options
 from guidang.options import column_option
 
 if TYPE_CHECKING:
     from guidang_shared.snapshot import Snapshot
 
-_TRAINING_OPTIONS = ("methods", "scheme", "precision", "folds", "latest_year")
+_TRAINING_OPTIONS = ("methods", "scheme", "precision", "encoder", "folds", "latest_year")
 
 
 @click.command("eval")
@@ -38,6 +39,7 @@ _TRAINING_OPTIONS = ("methods", "scheme", "precision", "folds", "latest_year")
 )
 @click.option("--scheme", type=click.Path(exists=True, path_type=Path), help="Train with a scheme.")
 @click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
+@encoder_options
 @click.option(
     "--folds",
     type=click.IntRange(2, 100),
@@ -58,7 +60,8 @@ _TRAINING_OPTIONS = ("methods", "scheme", "precision", "folds", "latest_year")
 def command(
     ctx: click.Context, labelled: tuple[Path, ...], snapshots: tuple[Path, ...], starter: bool,
     methods: tuple[str, ...], scheme: Path | None, precision: float, folds: int, latest_year: bool,
-    as_json: bool, output: Path | None, columns: dict[str, str] | None,
+    encoder: str | None, cheap_only: bool, as_json: bool, output: Path | None,
+    columns: dict[str, str] | None,
 ) -> None:  # fmt: skip
     """Measure accuracy on classified records.
 
@@ -71,6 +74,7 @@ def command(
 
     _check_options(ctx, tests_snapshots=bool(snapshots or starter))
     check_report(output, labelled)
+    choice = encoder_choice(encoder, cheap_only)
     candidates = _load(snapshots, starter)
     own_scheme = read_scheme(scheme) if scheme else None
     documents, notes = read_examples(labelled, columns)
@@ -80,7 +84,7 @@ def command(
         split = splits.latest_year if latest_year else partial(splits.cross_validation, folds=folds)
         with progress_bar() as progress:
             found = evaluation.evaluate_methods(
-                documents, methods, split, own_scheme, precision, progress
+                documents, methods, split, own_scheme, precision, progress, choice
             )
     deliver(found, notes, as_json, output)
 

@@ -17,6 +17,7 @@ from guidang_shared.scores import Scores, category_outcomes, score_records
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer import pipeline, splits
 from guidang_trainer.build import DEFAULT_PRECISION, Progress, build_snapshot
+from guidang_trainer.encoding import EncoderChoice
 from guidang_trainer.examples import listed, prepare
 
 
@@ -68,23 +69,30 @@ def evaluate_methods(
     scheme: Scheme | None = None,
     precision: float = DEFAULT_PRECISION,
     progress: Progress | None = None,
+    encoder: EncoderChoice | None = None,
 ) -> Evaluation:
-    """Train each method on part of the documents and test it on the rest, as `split` parts them."""
+    """Train each method on part of the documents and test it on the rest, as `split` parts them.
+
+    With an encoder, `blend` with it is one more candidate.
+    """
+    candidates: dict[str, tuple[str, EncoderChoice | None]] = {one: (one, None) for one in methods}
+    if encoder:
+        candidates["blend with encoder"] = "blend", encoder
     scheme, examples, places, notes = prepare(scheme, documents)
     plan = split(examples)
     tested = [documents[places[row]] for part in plan.parts for row in part.test]
     runs = []
-    for method in dict.fromkeys(methods):
+    for name, (method, choice) in candidates.items():
         records: list[Record] = []
         for number, part in enumerate(plan.parts):
-            rounds = len(plan.parts) * len(set(methods))
-            step = _step(progress, method, len(runs) * len(plan.parts) + number, rounds)
+            rounds = len(plan.parts) * len(candidates)
+            step = _step(progress, name, len(runs) * len(plan.parts) + number, rounds)
             taught = [examples[row] for row in part.train]
-            snapshot = build_snapshot(scheme, taught, method, precision, step).snapshot
+            snapshot = build_snapshot(scheme, taught, method, precision, step, choice).snapshot
             rows = [places[row] for row in part.test]
             ids = [str(row + 1) for row in rows]
             records += _classify_blind([documents[row] for row in rows], snapshot, ids)
-        runs.append(_Run(method, records, scheme))
+        runs.append(_Run(name, records, scheme))
     return Evaluation(plan.description, _results(runs, tested), notes + plan.notes)
 
 

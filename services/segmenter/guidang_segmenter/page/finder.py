@@ -2,14 +2,17 @@
 
 import re
 
+from msgspec.structs import astuple
+
 from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
 from guidang_segmenter.page.issuers import best_reading, may_be_same
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
-from guidang_segmenter.page.signature import Signature, find_signature
+from guidang_segmenter.page.signature import Signature, find_signature, may_have_date_line
 from guidang_shared.normalise import fold, normalise
 from guidang_shared.records import Fields
 
 _SLIP_TOP_CHARS = 200
+_PAST_FIRST_SENTENCE_CHARS = 100
 _TAIL_CHARS = 600
 _SIGNATURE_WITHIN_CHARS = 300_000
 # The next page, a masthead, or a letterhead above a number and a title.
@@ -25,7 +28,13 @@ def find_fields(body: str) -> Fields:
     """The fields that the text shows as its own. One that it does not show is None."""
     body = body.lstrip()
     slip, start = _routing_slip(body)
-    head = read_head(fold(body[start : start + HEAD_CHARS]))
+    top, stop, rest = body[start : start + HEAD_CHARS].partition("。")
+    head = read_head(fold(top + stop + rest[:_PAST_FIRST_SENTENCE_CHARS]))
+    if not (
+        head.is_official or head.title or head.issuer or may_have_date_line(body[-_TAIL_CHARS:])
+    ):
+        # Most news and other running text ends here, having cost little.
+        return _merged(head.labelled, slip)
     signature = _signature(body[start:], head)
     if not signature or _signs_forwarded_paper(signature, head):
         signature = _UNSIGNED
@@ -35,12 +44,15 @@ def find_fields(body: str) -> Fields:
     is_document = head.is_official or title or (issuer and signature.date)
     if not is_document:
         signature, issuer = _UNSIGNED, None
-    return Fields(
-        title or head.labelled.title or slip.title,
-        str(head.number) if head.number else head.labelled.doc_number or slip.doc_number,
-        issuer or head.labelled.author or slip.author,
-        signature.date or head.labelled.date or head.date or slip.date,
-    )
+    number = str(head.number) if head.number else None
+    printed = Fields(title, number, issuer, signature.date)
+    return _merged(printed, head.labelled, Fields(date=head.date), slip)
+
+
+def _merged(*sources: Fields) -> Fields:
+    """Each field from the first source that has it."""
+    by_field = zip(*map(astuple, sources), strict=True)
+    return Fields(*(next(filter(None, values), None) for values in by_field))
 
 
 def _routing_slip(body: str) -> tuple[Fields, int]:

@@ -172,6 +172,10 @@ class _Reader:
     def finish(self, body: list[str]) -> Head:
         head = self.head
         head.body_opening = body[0] if body else ""
+        if self.labels:
+            head.labelled = labelled_fields("\n".join(self.labels), on_slip=False)
+        if not (self.run or self.earlier_run or self.masthead or self.series or head.number):
+            return head
         addressed = is_addressee(normalise_line(head.body_opening[: titles.MAX_CHARS]))
         self._take_names_around_title(self.run or self.earlier_run)
         lines = titles.title_in(self.run) or titles.title_in(self.earlier_run)
@@ -184,7 +188,6 @@ class _Reader:
         head.issuer = best_reading(joined(self.masthead), joined(titles.issuers_in_title(lines)))
         if not head.issuer and self.series:
             head.issuer = joined(names_in(self.series[1]))
-        head.labelled = labelled_fields("\n".join(self.labels), on_slip=False)
         head.is_official |= bool(head.number or self.series or titles.is_formal(head.title or ""))
         return head
 

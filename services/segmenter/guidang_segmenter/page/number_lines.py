@@ -11,6 +11,7 @@ MARKS = (
     r"|注意保[存密管]|(?:主动|依申请|不予?)公开"
 )
 _LONGEST = 80
+_SERIAL = re.compile(r"号|[〕\]】）] ?\d")
 _BEFORE = re.compile(rf"(?:{MARKS}|(?:No\.?)?\d{{5,}}|[^\w〔（\[【])*+")
 _AFTER = re.compile(rf"(?:[签会][发签]人?.*|{MARKS}|[^\w）]|[A-D]类?|（[A-D]类?）)++$")
 _CODE = re.compile(
@@ -22,7 +23,7 @@ _MISREAD_BRACKETS = re.compile(r"[CL]((?:19|20)\d\d)[〕\]）J]|[〔\[（]((?:19
 
 def number_on(line: str) -> DocNumber | None:
     """`line` is normalised. The code is empty where it stands on the line above."""
-    if len(line) > _LONGEST:
+    if len(line) > _LONGEST or not _SERIAL.search(line):
         return None
     text = line.replace(" ", "")
     text = _AFTER.sub("", _BEFORE.sub("", text, count=1))

@@ -25,11 +25,13 @@ _AFTER_DATE = re.compile(
     r"|抄 ?[送报]|主 ?题 ?词|附 ?件)"
 )
 # The search starts after the year, at a fixed character, which keeps a long body cheap.
-_DATE_AFTER_YEAR = re.compile(
+_DATE_AFTER_ROUGH_DATE = re.compile(r"年(?:[^月]{1,8}月|\s*+$)|[-./．－／] ?\d\d? ?[-./．－／] ?\d")
+_YEAR = re.compile(
     rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}[日目曰])?(?={_AFTER_DATE.pattern}|(?<=日) )"
     r"|(?=\s*+$))"
     rf"|[-./] ?\d\d? ?[-./] ?\d\d?(?={_AFTER_DATE.pattern})"
 )
+_ROUGH_DATE = re.compile(r"年(?:[^月]{1,8}月|\s*+$)|[-./．－／] ?\d\d? ?[-./．－／] ?\d")
 _YEAR = re.compile(rf"(?:(?:中 ?华 ?)?民 ?国{_IN_DATE}{{1,7}}|(?:[{DIGITS}lI—][ ★]?){{2,4}} *)$")
 _DATE_LABEL = re.compile(r"(?:(?:落款|签[订署发]|成文|填报|报告|申请)(?:日期|时间)|日 ?期) ?[：:]$")
 _CO_SIGNERS_DATES = re.compile(f"^ *(?:(?:{DATE}) +)+")
@@ -56,6 +58,11 @@ _LEADS_INTO_DATE = re.compile("(?:[于自至到在从为：，、]|时间|日期
 class Signature:
     issuer: str | None
     date: str | None
+
+
+def may_have_date_line(text: str) -> bool:
+    """A quick look at text that has not been folded."""
+    return bool(_ROUGH_DATE.search(text))
 
 
 def find_signature(text: str, start: int, year: int | None, issuer: str | None) -> Signature | None:
