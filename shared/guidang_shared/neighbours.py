@@ -14,6 +14,7 @@ _CELLS = 4_000_000
 # The quick search follows each document's heaviest features to their heaviest examples.
 _LEADS = 12
 _EXAMPLES_PER_LEAD = 24
+_LIGHT = np.float32(0.025)
 
 
 class Nearest(NamedTuple):
@@ -51,7 +52,7 @@ class Index:
     def quick_nearest(self, queries: Rows, count: int) -> Nearest:
         """Costs the same for any number of examples. It may miss one; similarities are exact."""
         # A long text spreads its weight thinly, so it needs more leads.
-        leads = queries.largest(np.maximum(_LEADS, queries.lengths() // 12))
+        leads = queries.largest(np.maximum(_LEADS, queries.lengths() // 6))
         candidates = Rows.of(leads.matrix() @ self._short_postings).largest(count)
         owners = candidates.owners()
         examples = np.zeros((len(queries), count), np.intp)
@@ -60,6 +61,12 @@ class Index:
         examples[places] = candidates.columns
         similarities[places] = queries.take(owners).dots(self._examples.take(candidates.columns))
         return _in_order(examples, similarities)
+
+
+def gist(vectors: Rows) -> Rows:
+    """Unit vectors less their light features, which are most of a long text's and weigh little."""
+    least = np.minimum(_LIGHT, vectors.maxima() / 4)
+    return vectors.keep(vectors.values >= np.repeat(least, vectors.lengths())).unit()
 
 
 def nearest_of(cosines: np.ndarray, count: int) -> Nearest:

@@ -8,7 +8,7 @@ import numpy as np
 
 from guidang_shared.lots import Features
 from guidang_shared.model import Head, NeighbourRule
-from guidang_shared.neighbours import Index, Nearest, class_means, nearest_of
+from guidang_shared.neighbours import Index, Nearest, class_means, gist, nearest_of
 from guidang_shared.sparse import Rows
 
 VOTERS = 15
@@ -54,7 +54,7 @@ class Neighbourhood:
     def score(self, queries: Rows, contexts: np.ndarray, labels: int) -> tuple[np.ndarray, Nearest]:
         """The papers' rules hear only the examples of the document's own context."""
         if self._rule == "nearest":
-            nearest = self._index.quick_nearest(queries, NEAREST)
+            nearest = self._index.quick_nearest(gist(queries), NEAREST)
             return self._votes(nearest, nearest.similarities**2, labels), nearest
         scores = np.zeros((len(queries), labels), np.float32)
         count = VOTERS if self._rule == "vote" else NEAREST

@@ -51,10 +51,16 @@ class Rows(Struct, frozen=True, eq=False):
         return Rows(self.starts, self.columns, values, self.width)
 
     def sums(self) -> np.ndarray:
+        return self._reduce(np.add)
+
+    def maxima(self) -> np.ndarray:
+        return self._reduce(np.maximum)
+
+    def _reduce(self, operation: np.ufunc) -> np.ndarray:
         filled = np.flatnonzero(self.lengths())
-        sums = np.zeros(len(self), np.float32)
-        sums[filled] = np.add.reduceat(self.values, self.starts[filled])
-        return sums
+        results = np.zeros(len(self), np.float32)
+        results[filled] = operation.reduceat(self.values, self.starts[filled])
+        return results
 
     def squares(self) -> np.ndarray:
         """Each row's squared length."""

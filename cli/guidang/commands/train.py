@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from guidang.commands._encoder import encoder_choice, encoder_options
 from guidang.options import column_option
 
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -22,12 +23,14 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
     show_default=True,
 )
 @click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
+@encoder_options
 @click.option("--suspects", type=_NEW_FILE, help="Write the rows that look mislabelled, as CSV.")
 @click.option("--terms", type=_NEW_FILE, help="Write suggested subject terms, as a scheme's CSV.")
 @column_option
 def command(
     labelled: tuple[Path, ...], output: Path, scheme: Path | None, method: str, precision: float,
-    suspects: Path | None, terms: Path | None, columns: dict[str, str] | None,
+    encoder: str | None, cheap_only: bool, suspects: Path | None, terms: Path | None,
+    columns: dict[str, str] | None,
 ) -> None:  # fmt: skip
     """Make a snapshot from classified records, a scheme, or both.
 
@@ -42,8 +45,9 @@ def command(
         raise click.UsageError("Give classified records, a --scheme, or both")
     outputs = Outputs(output, suspects, terms)
     outputs.check([*labelled, scheme] if scheme else labelled)
+    choice = encoder_choice(encoder, cheap_only, output)
     own_scheme = read_scheme(scheme) if scheme else None
     with progress_bar() as progress:
         documents, notes = read_examples(labelled, columns)
-        training = build_snapshot(own_scheme, documents, method, precision, progress)
+        training = build_snapshot(own_scheme, documents, method, precision, progress, choice)
     outputs.deliver(training, documents, notes)

@@ -12,7 +12,7 @@ from guidang_shared.sparse import Rows
 from guidang_trainer.task import Fit, Linear, Task
 
 USUAL_MIX = {"svm": 5.0, "bayes": 0.3, "shares": 0.2, "neighbours": 0.3, "written": 2.0}
-_BAYES_SMOOTHING = 0.1
+_BAYES_SMOOTHING = 0.04
 _LONG_TEXT_FEATURES = 200
 _TOPIC_CONCENTRATION_POWER = 0.4
 
@@ -36,7 +36,7 @@ def fit_blend(task: Task, rows: np.ndarray) -> Fit:
     vocabulary, vectors = task.corpus.vocabulary, task.corpus.vectors.take(rows)
     settings = _FOR_BODIES if np.median(vectors.lengths()) > _LONG_TEXT_FEATURES else _FOR_TITLES
     # A few examples share little but characters and topics; many can afford words and pairs.
-    scarcity = np.interp(len(rows) ** 0.5, [25, 150], [1.0, 0.0])
+    scarcity = np.interp(len(rows) ** 0.5, [20, 130], [1.0, 0.0])
     is_character = (vocabulary.keys >> np.uint64(HASH_BITS)) % 4 == CHARACTER
     rarity = vocabulary.idf**settings.idf_power
 
@@ -51,7 +51,7 @@ def fit_blend(task: Task, rows: np.ndarray) -> Fit:
     assert task.corpus.topics is not None
     in_topics = Rows.of(vectors.matrix() @ task.corpus.topics)
     topic_scale = concentration(task, in_topics, rows)[0] ** _TOPIC_CONCENTRATION_POWER
-    topic_scale *= settings.topic_weight * (0.4 + 0.6 * scarcity)
+    topic_scale *= settings.topic_weight * (0.1 + 0.9 * scarcity)
     topics = csr_array(diags_array(rarity / scale) @ task.corpus.topics @ diags_array(topic_scale))
     widened = Rows.of(hstack([scaled, scaled @ topics], format="csr"))
     linear = {

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from guidang_shared.neighbours import Index
+from guidang_shared.neighbours import Index, gist
 from guidang_shared.scoring import rescale
 from guidang_shared.sparse import Rows
 from guidang_trainer.experts import concentration
@@ -25,7 +25,7 @@ def twin_groups(task: Task, rows: np.ndarray) -> np.ndarray:
     plain = vectors.present().unit()
     # A template's blanks are filled with what few other examples have.
     telling = (concentrations * np.log1p(examples)).astype(np.float32)
-    telling_vectors = rescale(plain, telling)
+    telling_vectors = gist(rescale(plain, telling))
     index = Index(telling_vectors)
     firsts, seconds = [], []
     for block in vectors.blocks(_BLOCK_FEATURES):

@@ -7,15 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from guidang_shared.model import Acceptance, Head
+from guidang_shared.neighbours import gist
 from guidang_shared.scoring import Neighbourhood, rescale, softmax
 from guidang_shared.sparse import Rows
 from guidang_trainer import calibration
 from guidang_trainer.task import Fit, Learner, Task
 
 _BLOCK_FEATURES = 500_000
-# Past this many features in all, the quick search keeps only each example's heaviest.
-_INDEX_FEATURES = 6_000_000
-_LEAST_KEPT = 100
 
 
 class HeldOut(NamedTuple):
@@ -159,10 +157,7 @@ def _index(task: Task, rows: np.ndarray, fit: Fit) -> tuple[Rows, np.ndarray]:
     """The vectors that neighbours are sought among, and their rows."""
     shown = np.flatnonzero([bool(task.titles[row]) for row in rows.tolist()])
     examples = fit.examples.take(shown)
-    kept = max(_LEAST_KEPT, _INDEX_FEATURES // max(len(shown), 1))
-    if fit.neighbours == "nearest" and len(examples.values) > _INDEX_FEATURES:
-        examples = Rows.of(examples.largest(kept).matrix().sorted_indices())
-    return examples, rows[shown]
+    return gist(examples) if fit.neighbours == "nearest" else examples, rows[shown]
 
 
 def _head(
