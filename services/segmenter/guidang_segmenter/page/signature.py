@@ -25,8 +25,7 @@ _AFTER_DATE = re.compile(
     r"|抄 ?[送报]|主 ?题 ?词|附 ?件)"
 )
 # The search starts after the year, at a fixed character, which keeps a long body cheap.
-_DATE_AFTER_ROUGH_DATE = re.compile(r"年(?:[^月]{1,8}月|\s*+$)|[-./．－／] ?\d\d? ?[-./．－／] ?\d")
-_YEAR = re.compile(
+_DATE_AFTER_YEAR = re.compile(
     rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}[日目曰])?(?={_AFTER_DATE.pattern}|(?<=日) )"
     r"|(?=\s*+$))"
     rf"|[-./] ?\d\d? ?[-./] ?\d\d?(?={_AFTER_DATE.pattern})"
