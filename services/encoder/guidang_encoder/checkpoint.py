@@ -66,7 +66,7 @@ class Checkpoint:
     @classmethod
     def find(cls, model: str, revision: str | None = None, download: bool = False) -> "Checkpoint":
         """`model` is a folder or a Hugging Face name. A model in the cache needs no network."""
-        if Path(model).is_dir():
+        if model and Path(model).is_dir():
             return cls(Path(model).resolve())
         try:
             folder = _cached(model, revision)

@@ -57,7 +57,7 @@ def add_full_tier(
     if first is None or probabilities is None:
         return trained._replace(head=head)
     accepted = first.accepted(head.acceptance)
-    asked = ~accepted & vectors.any(axis=1)[first.rows]
+    asked = ~accepted & _has_vector(vectors)[first.rows]
     probabilities = np.where(asked[:, None], probabilities, first.probabilities)
     held_out = first._replace(probabilities=probabilities, by_encoder=asked)
     # Where only a sample was encoded, its doubtful examples stand for all the doubtful ones.
@@ -102,7 +102,7 @@ def _fit_tier(
             taught[held] = others[held_out.answers[held]] > 0
         experts = {"earlier": log_probabilities(held_out.probabilities), "tier": scores}
         # A label that its fold never saw says nothing about the mix.
-        if (heard := taught & vectors.any(axis=1)[held_out.rows]).any():
+        if (heard := taught & _has_vector(vectors)[held_out.rows]).any():
             among = {name: found[heard] for name, found in experts.items()}
             mix = calibration.fit_mix(among, mix, held_out.answers[heard], held_out.votes[heard])
         probabilities = softmax(mix["earlier"] * experts["earlier"] + mix["tier"] * scores)
@@ -116,7 +116,7 @@ class _Ridge:
 
     def __init__(self, task: Task, vectors: np.ndarray) -> None:
         self._task, self._vectors = task, vectors
-        usable = (task.answers >= 0) & vectors.any(axis=1)
+        usable = (task.answers >= 0) & _has_vector(vectors)
         named = np.array([not title for title in task.titles])
         self.written_examples = np.flatnonzero(usable & ~named & ~task.own)
         self.centre = _mean(vectors[usable & ~named])
@@ -150,6 +150,10 @@ class _Ridge:
             both = np.column_stack([inputs, targets - 1 / labels])
             equations += (inputs.T * self._counts[block]) @ both
         return equations
+
+
+def _has_vector(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors.any(axis=1))
 
 
 def _mean(vectors: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ def encode_examples(
 ) -> Encoded:
     contents = [example.content for example in examples]
     earlier = choice.earlier.pretrained if choice.earlier else None
-    if choice.model:
+    if choice.model is not None:
         pin, table = stage.adopt(choice.model)
     elif earlier:
         pin, table = replace(earlier.pin, recipe=RECIPE), earlier.table
@@ -84,7 +84,7 @@ def encode_examples(
     kept, firsts, places = np.unique(hashes[rows], return_index=True, return_inverse=True)
     vectors = _known_vectors(kept, pin, earlier)
     if len(new := np.flatnonzero(~vectors.any(axis=1))):
-        folder = None if choice.model else model_path()
+        folder = model_path() if choice.model is None else None
         wanted = [texts[row] for row in rows[firsts[new]].tolist()]
         vectors[new] = stage.encode_with(pin, wanted, folder, advance)
     else:

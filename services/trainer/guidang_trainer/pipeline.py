@@ -23,8 +23,6 @@ def run(
     documents: Sequence[Document], snapshot: Snapshot, ids: Sequence[str] | None = None
 ) -> list[Record]:
     """One record for each document, in order. Without `ids` they are numbered from 1."""
-    if ids is None:
-        ids = [str(number) for number in range(1, len(documents) + 1)]
     records = first_pass(documents, snapshot, ids)
     if snapshot.encoder:
         _second_pass(documents, snapshot, records)
@@ -32,9 +30,11 @@ def run(
 
 
 def first_pass(
-    documents: Sequence[Document], snapshot: Snapshot, ids: Sequence[str]
+    documents: Sequence[Document], snapshot: Snapshot, ids: Sequence[str] | None = None
 ) -> list[Record]:
     """The records as they are without the full encoder."""
+    if ids is None:
+        ids = [str(number) for number in range(1, len(documents) + 1)]
     records: list[Record] = []
     for lot in lots_of(documents):
         records += appraise(
