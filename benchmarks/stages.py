@@ -65,7 +65,7 @@ def speed_row(name: str, snapshot: Snapshot, documents: list[Document]) -> list[
 
 
 def tenfold_rows(documents: list[Document]) -> list[Document]:
-    """New titles of the same kind: each one's opening with the ending of another of its category."""
+    """New titles: each one's opening with the ending of another of its category."""
     ordered = sorted(documents, key=lambda document: document.category or "")
     return [
         replace(one, title=one.title[: len(one.title) // 2] + other.title[len(other.title) // 2 :])

@@ -1,6 +1,7 @@
 """What training puts in a snapshot, and the checks that make it safe to compute with."""
 
 import math
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
@@ -21,7 +22,7 @@ TEXT, AUTHOR, NUMBER = range(3)
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Vocabulary(Struct, frozen=True, eq=False):
+class Vocabulary(Struct, frozen=True, eq=False, dict=True):
     """The features that the model knows. A feature's column is its place in `keys`."""
 
     keys: np.ndarray
@@ -35,9 +36,17 @@ class Vocabulary(Struct, frozen=True, eq=False):
     def __post_init__(self) -> None:
         require_array(self.keys, "keys", "u8", (self.keys.size,))
         require_array(self.idf, "idf", "f4", self.keys.shape)
+        require(bool(np.all((self.idf > 0) & (self.idf < 100))), "`idf` is out of range")
         require(bool(np.all(self.keys[1:] > self.keys[:-1])), "`keys` are not in order")
         words = np.searchsorted(self.keys, np.uint64(CHARACTER << HASH_BITS))
         require(len(self.words) == words and self.keys.size > 0, "`words` do not match `keys`")
+
+    @cached_property
+    def readable(self) -> np.ndarray:
+        """Which columns are words worth showing to a person, unlike 的, a year or a bracket."""
+        readable = np.zeros(len(self.keys), bool)
+        readable[: len(self.words)] = [len(word) > 1 and word[0].isalpha() for word in self.words]
+        return readable
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's column, and whether it has one. Fastest when the keys ascend."""
@@ -100,6 +109,7 @@ class Head(Struct, frozen=True, eq=False):
         require(0 < labels == len(set(self.labels)), "`labels` are missing or repeated")
         require(count > 0, "there are no `titles`")
         require_array(self.scale, "scale", "f4", (width,))
+        require(bool(np.all((self.scale >= 0) & (self.scale < 1e12))), "`scale` is out of range")
         require_array(self.bias, "bias", "f4", (self.bias.size // labels or 1, labels))
         require_array(self.answers, "answers", "i4", (count,), below=labels)
         require_array(self.contexts, "contexts", "i4", (count,), below=len(self.bias))

@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from guidang_shared.evidence import Evidence, ExampleEvidence, RunnerUpEvidence, WordEvidence
 from guidang_shared.lots import ClassifiedLot
-from guidang_shared.model import Head
+from guidang_shared.model import Head, Vocabulary
 from guidang_shared.records import Doubt
 from guidang_shared.scoring import Scorer, Scores
 from guidang_shared.snapshot import Snapshot
 from guidang_shared.sparse import Rows
 from guidang_shared.tiers import revise
 
+UNFAMILIAR = "unfamiliar"
 SHOWN_WORDS = 3
 SHOWN_EXAMPLES = 3
 # A period less likely than this is out of the running.
@@ -57,20 +58,25 @@ def period_opinions(
     features = lot.features.take(rows)
     scores = revise(scorer.head, scorer.score(features, contexts, {}), features)
     heard = (scores.nearest.similarities[:, 0] > 0) & scorer.has_examples[contexts]
-    found = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "retention")
+    found = form_opinions(scorer, scores, snapshot.model.vocabulary, "retention")
     return [opinion if spoke else None for opinion, spoke in zip(found, heard, strict=True)]
 
 
-def form_opinions(scorer: Scorer, scores: Scores, words: list[str], on: Subject) -> list[Opinion]:
+def form_opinions(
+    scorer: Scorer, scores: Scores, vocabulary: Vocabulary, on: Subject
+) -> list[Opinion]:
     head, labels = scorer.head, scorer.head.labels
     rows = np.arange(len(scores.probabilities))
     best = scores.probabilities.argmax(axis=1)
     confidences = scores.probabilities[rows, best]
+    # A margin on strange text says little.
+    familiar = head.acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
+    confidences = np.where(familiar, confidences, np.minimum(confidences, 0.5))
     others = scores.probabilities.copy()
     others[rows, best] = -1
     second = others.argmax(axis=1)
 
-    evidence = _word_evidence(scorer, scores.scaled, best, words)
+    evidence = _word_evidence(scorer, scores.scaled, best, vocabulary)
     if len(labels) > 1:
         runners_up = zip(evidence, second.tolist(), _rounded(others[rows, second]), strict=True)
         for found, label, score in runners_up:
@@ -114,21 +120,21 @@ def find_doubts(head: Head, scores: Scores, on: Subject) -> list[Doubt | None]:
         unsure = Doubt(on, "uncalibrated", "The examples are too few to vouch for this answer")
     else:
         unsure = Doubt(on, "low_confidence", "The confidence is too low for the wanted precision")
-    choices = (None, unsure, Doubt(on, "unfamiliar", "The text is unlike any of the examples"))
+    choices = (None, unsure, Doubt(on, UNFAMILIAR, "The text is unlike any of the examples"))
     confident = acceptance.is_confident(scores.probabilities.max(axis=1), scores.by_encoder)
     familiar = acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
     return [choices[choice] for choice in np.where(familiar, ~confident, 2).tolist()]
 
 
 def _word_evidence(
-    scorer: Scorer, scaled: Rows, best: np.ndarray, words: list[str]
+    scorer: Scorer, scaled: Rows, best: np.ndarray, vocabulary: Vocabulary
 ) -> list[list[Evidence]]:
     if scorer.weights is None:
         return [[] for _ in best]
-    spelled = scaled.keep(scaled.columns < len(words))
+    spelled = scaled.keep(vocabulary.readable[scaled.columns])
     shares = spelled.values * scorer.weights[spelled.columns, np.repeat(best, spelled.lengths())]
     top = spelled.with_values(shares).keep(shares >= 0.001).largest(SHOWN_WORDS)
-    spellings = map(words.__getitem__, top.columns.tolist())
+    spellings = map(vocabulary.words.__getitem__, top.columns.tolist())
     return _split(list(map(WordEvidence, spellings, _rounded(top.values))), top.starts[1:])
 
 

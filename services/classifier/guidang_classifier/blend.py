@@ -6,7 +6,7 @@ import numpy as np
 
 from guidang_classifier.rules import Ruling, Weights, apply_rules, weigh
 from guidang_shared.lots import Features
-from guidang_shared.opinions import Opinion, category_scorer, form_opinions
+from guidang_shared.opinions import UNFAMILIAR, Opinion, category_scorer, form_opinions
 from guidang_shared.records import CategoryAnswer, Doubt
 from guidang_shared.scheme import Matches
 from guidang_shared.snapshot import Snapshot
@@ -23,7 +23,7 @@ def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) ->
         written = {row: weigh(matches.terms) for row, matches in enumerate(lot) if matches.terms}
     experts = {"written": written_scores(written, len(lot), head.labels)} if written else {}
     scores = revise(head, scorer.score(features, np.zeros(len(lot), np.intp), experts), features)
-    opinions = form_opinions(scorer, scores, snapshot.model.vocabulary.words, "category")
+    opinions = form_opinions(scorer, scores, snapshot.model.vocabulary, "category")
     rulings = [
         Ruling(
             CategoryAnswer(opinion.label, opinion.confidence, opinion.decided_by, opinion.evidence),
@@ -55,15 +55,19 @@ def written_scores(written: dict[int, Weights], rows: int, labels: Sequence[str]
     return np.log1p(sums).reshape(rows, len(labels))
 
 
-def rules_vouch(ruling: Ruling, weights: Weights, learned_label: str) -> bool:
-    """Whether trusted rules are enough to accept an answer that the model is not sure of."""
-    return not ruling.doubts and (bool(weights.decisive) or ruling.answer.name == learned_label)
+def rules_vouch(ruling: Ruling, weights: Weights, learned: str | None) -> bool:
+    """Whether trusted rules are enough to accept an answer that the model is not sure of.
+
+    `learned` is the model's label, or None if the text is strange to it.
+    """
+    return not ruling.doubts and (bool(weights.decisive) or ruling.answer.name == learned)
 
 
 def _settle(ruling: Ruling, weights: Weights, opinion: Opinion, trusted: bool) -> Ruling | None:
     """The rules' answer if it is to replace the model's."""
     name, confidence, doubts = ruling.answer.name, ruling.answer.confidence, ruling.doubts
-    vouched = trusted and rules_vouch(ruling, weights, opinion.label)
+    strange = opinion.doubt and opinion.doubt.code == UNFAMILIAR
+    vouched = trusted and rules_vouch(ruling, weights, None if strange else opinion.label)
     if not (vouched or weights.decisive):
         return None
     if len(weights.decisive) > 1:

@@ -45,6 +45,6 @@ def _rule_by_cascade(lot: list[Matches], features: Features, snapshot: Snapshot)
             ruling = rulings[row]
             if ruling.answer.decided_by == "neighbours":
                 ruling.answer.evidence.extend(nearest)
-                if doubt and not ruling.doubts and scorer.head.acceptance.held_out:
+                if doubt and not ruling.doubts and snapshot.examples:
                     ruling.doubts.append(doubt)
     return rulings

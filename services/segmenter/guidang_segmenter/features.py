@@ -14,8 +14,9 @@ from guidang_shared.model import CHARACTER, HASH_BITS, PAIR, WORD
 
 # A key and the number of its text share one 64-bit integer, so that one sort counts everything.
 _TEXT_BITS = 20
-MAX_TEXTS = 1 << _TEXT_BITS
-_BREAK = "\n"
+_MAX_TEXTS = 1 << _TEXT_BITS
+# The space keeps a final carriage return from joining the line feed into one word.
+_BREAK = " \n"
 _SPACE = ord(" ")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.cumprod(np.full(64, 0x100000001B3, np.uint64))
@@ -38,11 +39,11 @@ def cut(text: str) -> list[str]:
 
 def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = True) -> Counts:
     """Count each text's features. The same word in two `spaces` is two features."""
+    assert len(texts) <= _MAX_TEXTS
     lowered = [text.lower() for text in texts]
-    # The space keeps a final carriage return from joining the break into one word.
-    joined = f" {_BREAK}".join(lowered) + f" {_BREAK}"
+    joined = _BREAK.join([*lowered, ""])
     codes = code_points(joined)
-    lengths = np.fromiter(map(len, lowered), np.int64, len(lowered)) + 2
+    lengths = np.fromiter(map(len, lowered), np.int64, len(lowered)) + len(_BREAK)
     tags = (spaces.astype(np.uint64) << np.uint64(62)) | np.arange(len(texts), dtype=np.uint64)
     tags = np.repeat(tags, lengths)
     visible = codes > _SPACE
@@ -98,8 +99,8 @@ def _tally(found: np.ndarray) -> Counts:
     found = found[firsts]
     keys = found >> np.uint64(_TEXT_BITS)
     new = _changes(keys)
-    texts = (found & np.uint64(MAX_TEXTS - 1)).view(np.int64)
-    return Counts(keys[new], np.cumsum(new) - 1, texts, times)
+    texts = (found & np.uint64(_MAX_TEXTS - 1)).view(np.int64)
+    return Counts(keys[new], np.cumsum(new) - 1, texts, times.astype(np.float32))
 
 
 def _changes(values: np.ndarray) -> np.ndarray:

@@ -62,9 +62,10 @@ def passages(content: Content, method: Method, reads_bodies: bool) -> Iterator[_
         yield content.headings, TEXT, HEADINGS_WEIGHT
     if blend and fields.author:
         yield fields.author, AUTHOR, AUTHOR_WEIGHT
-    if blend and fields.doc_number:
+    if fields.doc_number and (blend or not (fields.title or content.body)):
         # The year and the serial number say nothing of the subject.
-        yield fields.doc_number.partition("〔")[0].rstrip("0123456789号"), NUMBER, NUMBER_WEIGHT
+        code = fields.doc_number.partition("〔")[0].rstrip("0123456789号")
+        yield code or fields.doc_number, NUMBER, NUMBER_WEIGHT
 
 
 def weigh(counted: Counted, vocabulary: Vocabulary, method: Method) -> Rows:

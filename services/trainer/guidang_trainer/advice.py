@@ -52,9 +52,10 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
     if uncalibrated:
         notes.append(
             f"{subject}: too few examples to promise {wanted} precision, so learned answers go to "
-            f"review. That takes at least {examples_needed(precision):,} different examples that "
-            f"are all judged right when held out, and there are {acceptance.held_out:,} to judge "
-            "(repeated and templated ones count once). Add examples, or ask for a lower precision."
+            f"review. A promise takes {examples_needed(precision):,} sure answers on held-out "
+            f"examples without a mistake, and the {acceptance.held_out:,} here (repeated and "
+            "templated ones count once) do not give them. Add examples, or ask for a lower "
+            "precision."
         )
     elif (acceptance.share_accepted or 0) < 0.5:
         notes.append(
@@ -101,7 +102,7 @@ def suggest_terms(task: Task, scheme: Scheme) -> list[Term]:
     if np.count_nonzero(task.sizes(rows)) < 2:
         return []
     vectors = task.corpus.vectors.take(rows)
-    vectors = vectors.keep(vectors.columns < len(words))
+    vectors = vectors.keep(task.corpus.vocabulary.readable[vectors.columns])
     present = task.sums_by_label(vectors.present(), rows)
     present = present[:, : len(words)]
     # One imagined counter-example keeps a word seen a few times from the top weight.
@@ -119,6 +120,6 @@ def suggest_terms(task: Task, scheme: Scheme) -> list[Term]:
                 word, category, next(w for p, w in _WEIGHT_BY_PURITY if purity[label, column] >= p)
             )
             for column in columns[np.argsort(-merit, kind="stable")].tolist()
-            if len(word := words[column]) > 1 and word.isalpha() and word not in known
+            if (word := words[column]) not in known
         ][:TERMS_PER_CATEGORY]
     return terms

@@ -6,27 +6,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
 from msgspec.structs import replace
 
 from guidang_classifier.blend import rules_vouch, written_scores
 from guidang_classifier.rules import apply_rules, weigh
 from guidang_segmenter.stage import dictionary_of, match_terms
-from guidang_shared.content import Content, Example
+from guidang_shared.content import Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.model import Method, Model
-from guidang_shared.normalise import normalise_line
-from guidang_shared.records import Fields
 from guidang_shared.scheme import Matches, Scheme, Term
 from guidang_shared.snapshot import Contents, Snapshot
-from guidang_trainer import advice, experts, papers
+from guidang_trainer import advice, experts, lessons, papers
 from guidang_trainer.cascade import add_cheap_tier, add_full_tier
-from guidang_trainer.corpus import Corpus, has_bodies, read_corpus
+from guidang_trainer.corpus import has_bodies, read_corpus
 from guidang_trainer.encoding import EncoderChoice, encode_examples
-from guidang_trainer.examples import prepare, text_of
+from guidang_trainer.examples import prepare
 from guidang_trainer.heads import Trained, fit_head
-from guidang_trainer.task import Learner, Task
+from guidang_trainer.task import Learner
 
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_PRECISION = 0.98
@@ -75,8 +72,8 @@ def build_snapshot(
         notes += ["With no examples, the encoder is not used."] if choice else []
         return Training(Snapshot(Contents(scheme, method, precision, [], None)), notes)
 
-    distinct = _distinct(own)
-    taught = [own[place] for place in distinct] + _scheme_examples(scheme, method)
+    distinct = lessons.distinct(own)
+    taught = [own[place] for place in distinct] + lessons.scheme_examples(scheme, method, own)
     contents = [example.content for example in taught]
     encoded = None
     if choice:
@@ -85,8 +82,8 @@ def build_snapshot(
     reads_bodies = has_bodies(contents[: len(distinct)])
     advance = steps.begin("Cutting words", 0.15)
     corpus = read_corpus(contents, method, len(scheme.categories), reads_bodies, advance)
-    task = _category_task(corpus, scheme, taught, len(distinct))
-    period_task = _period_task(task, scheme, taught)
+    task = lessons.category_task(corpus, scheme, taught, len(distinct))
+    period_task = lessons.period_task(task, scheme, taught)
     share = 0.55 if period_task else 0.85
 
     matches = []
@@ -146,43 +143,6 @@ class _Steps:
         return advance
 
 
-def _distinct(examples: list[Example]) -> list[int]:
-    firsts: dict[object, int] = {}
-    for place, example in enumerate(examples):
-        firsts.setdefault((text_of(example.content), example.category, example.period), place)
-    return list(firsts.values())
-
-
-def _scheme_examples(scheme: Scheme, method: Method) -> list[Example]:
-    """The scheme's titles and then, under `blend`, each category's own name."""
-    titles = [(one.title, one.category, one.period) for one in scheme.examples]
-    if method == "blend":
-        titles += [(f"{one.name} {one.description}", one.name, None) for one in scheme.categories]
-    return [Example(Content(Fields(normalise_line(title))), *labels) for title, *labels in titles]
-
-
-def _category_task(corpus: Corpus, scheme: Scheme, taught: list[Example], own: int) -> Task:
-    labels, rows = scheme.category_names, np.arange(len(taught))
-    places = {name: place for place, name in enumerate(labels)}
-    answers = np.array([places[example.category] for example in taught])
-    titles = [example.content.caption() for example in taught[: own + len(scheme.examples)]]
-    titles += [""] * (len(taught) - len(titles))
-    return Task(corpus, labels, answers, np.zeros_like(rows), 1, titles, rows < own)
-
-
-def _period_task(categories: Task, scheme: Scheme, taught: list[Example]) -> Task | None:
-    used = {example.period for example in taught}
-    # The longest comes first, so that it wins a tie.
-    periods = sorted(scheme.periods, key=lambda period: -period.rank)
-    if not (labels := [period.code for period in periods if period.code in used]):
-        return None
-    answers = np.array([labels.index(one.period) if one.period else -1 for one in taught])
-    return Task(
-        categories.corpus, labels, answers, categories.answers, len(categories.labels),
-        categories.titles, categories.own,
-    )  # fmt: skip
-
-
 def _judge_rules(
     trained: Trained, scheme: Scheme, matches: list[Matches], precision: float
 ) -> Trained:
@@ -193,8 +153,9 @@ def _judge_rules(
     found = [matches[row] for row in held_out.rows.tolist()]
     learned = held_out.probabilities.argmax(axis=1).tolist()
     accepted, right = held_out.accepted(head.acceptance), held_out.right()
+    familiar = head.acceptance.is_familiar(held_out.familiarity, held_out.similarity)
     for place, ruling in enumerate(apply_rules(scheme, found)):
-        label = head.labels[learned[place]]
+        label = head.labels[learned[place]] if familiar[place] else None
         if not accepted[place] and rules_vouch(ruling, weigh(found[place].terms), label):
             accepted[place] = True
             right[place] = ruling.answer.name == head.labels[held_out.answers[place]]

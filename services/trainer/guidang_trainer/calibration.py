@@ -14,6 +14,8 @@ TOLERANCE = 1.5
 _STRANGE_SHARE = 0.01
 # How many examples it takes to move a coefficient far from its usual value.
 _PULL = 4.0
+# The sharpness of the whole mix is held less firmly than its proportions.
+_FREEDOM = 0.7
 _MIX_CELLS = 1_000_000
 
 
@@ -33,9 +35,8 @@ def fit_mix(
         surprise = -votes @ np.log(probabilities[rows, answers] + 1e-300)
         probabilities[rows, answers] -= 1
         slope = np.einsum("r,rl,rle->e", votes, probabilities, scores)
-        # The sharpness of the whole is nearly free; the proportions are held to the usual ones.
-        drift = factors - 0.9 * factors.mean() - 0.1
-        pull = _PULL * (drift - 0.9 * drift.mean())
+        drift = factors - _FREEDOM * factors.mean() - (1 - _FREEDOM)
+        pull = _PULL * (drift - _FREEDOM * drift.mean())
         return surprise + _PULL * (drift @ drift) / 2, slope + pull
 
     bounds = [(0.02, 50)] * len(usual)
@@ -64,7 +65,7 @@ def least_confidence(
         (bound >= _assured(precision)) & (measured >= precision) & last_of_its_value
     )
     # However well the rest went, an answer that is likelier wrong than right needs a look.
-    return max(float(confidences[safe[-1]]), 0.6) if len(safe) else None
+    return max(round(float(confidences[safe[-1]]), 6), 0.6) if len(safe) else None
 
 
 def examples_needed(precision: float) -> int:
@@ -78,4 +79,4 @@ def _assured(precision: float) -> float:
 
 def least_usual(values: np.ndarray) -> float:
     """The value under which a document is stranger than nearly all held-out examples."""
-    return min(float(np.quantile(values, _STRANGE_SHARE, method="lower")), 0.9)
+    return min(math.floor(np.quantile(values, _STRANGE_SHARE, method="lower") * 1e4) / 1e4, 0.9)

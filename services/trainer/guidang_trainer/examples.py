@@ -31,10 +31,8 @@ class Prepared(NamedTuple):
 
 def prepare(scheme: Scheme | None, given: Sequence[Document | Example]) -> Prepared:
     """Without a scheme, the labels make one."""
-    labels = {
-        label: normalise_line(label) for label in {one.category or "" for one in given}
-    }  # fmt: skip
-    scheme = scheme or _scheme_from_labels(labels[one.category or ""] for one in given)
+    labels = {label: normalise_line(label) for label in {one.category or "" for one in given}}
+    scheme = scheme or _scheme_from_labels(labels.values())
     names = _category_names(scheme, labels)
     periods = Periods(scheme.periods)
     examples, places = [], []
@@ -69,11 +67,14 @@ def prepare(scheme: Scheme | None, given: Sequence[Document | Example]) -> Prepa
     return Prepared(scheme, examples, places, notes)
 
 
-def text_of(content: Content) -> tuple[object, ...]:
-    """Examples with the same text are the same to every method, whatever their date or serial."""
-    fields = content.fields
-    code = (fields.doc_number or "").partition("〔")[0]
-    return fields.title, fields.author, code, content.body
+def repeats(examples: list[Example]) -> Iterable[list[int]]:
+    """The examples' places, in groups that every method reads alike: dates and serials aside."""
+    places: defaultdict[object, list[int]] = defaultdict(list)
+    for place, example in enumerate(examples):
+        fields = example.content.fields
+        code = (fields.doc_number or "").partition("〔")[0]
+        places[fields.title, fields.author, code, example.content.body].append(place)
+    return places.values()
 
 
 def listed(names: Iterable[str]) -> str:
@@ -122,10 +123,7 @@ def _content_of(one: Document | Example) -> Content | None:
 
 
 def _notes_on_repeats(examples: list[Example]) -> list[str]:
-    alike: defaultdict[object, list[Example]] = defaultdict(list)
-    for example in examples:
-        alike[text_of(example.content)].append(example)
-    repeated = [group for group in alike.values() if len(group) > 1]
+    repeated = [[examples[p] for p in places] for places in repeats(examples) if len(places) > 1]
     notes = []
     if copies := sum(len(group) - 1 for group in repeated):
         notes.append(f"Rows that repeat another's text, and add no certainty: {copies:,}.")
@@ -138,7 +136,7 @@ def _notes_on_repeats(examples: list[Example]) -> list[str]:
         if conflicts:
             notes.append(
                 f"Texts with conflicting labels for their {label}: {len(conflicts):,} "
-                f"({listed(conflicts)}). Such documents will go to review."
+                f"({listed(conflicts)}). Correct them, since they weaken what is learned."
             )
     return notes
 

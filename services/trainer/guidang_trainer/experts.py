@@ -1,4 +1,4 @@
-"""The experts of `blend`: a linear SVM, complement naive Bayes, neighbours and label shares."""
+"""The experts of `blend`: a linear SVM, naive Bayes, neighbours and label shares."""
 
 import warnings
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from guidang_shared.scoring import rescale
 from guidang_shared.sparse import Rows
 from guidang_trainer.task import Fit, Linear, Task
 
-USUAL_MIX = {"svm": 5.0, "bayes": 0.3, "shares": 0.2, "neighbours": 0.3, "written": 2.0}
-_BAYES_SMOOTHING = 0.04
+USUAL_MIX = {"svm": 5.0, "bayes": 0.1, "shares": 0.2, "neighbours": 0.3, "written": 2.0}
+_BAYES_SMOOTHING = 0.02
 _LONG_TEXT_FEATURES = 200
 _TOPIC_CONCENTRATION_POWER = 0.4
 
@@ -27,7 +27,7 @@ class _Settings(NamedTuple):
     topic_weight: float
 
 
-_FOR_TITLES = _Settings(1.0, 0.5, 0.4, 0.0, 1.0)
+_FOR_TITLES = _Settings(1.5, 0.5, 0.4, -0.25, 1.0)
 # A long text has many features that say nothing, and gains from muting them harder.
 _FOR_BODIES = _Settings(2.0, 3.0, 1.0, -0.5, 0.2)
 
@@ -56,7 +56,7 @@ def fit_blend(task: Task, rows: np.ndarray) -> Fit:
     widened = Rows.of(hstack([scaled, scaled @ topics], format="csr"))
     linear = {
         "svm": _fold_topics(_svm(task, widened.matrix(), rows, settings.svm_cost), topics),
-        "bayes": _fold_topics(_complement_bayes(task, widened, rows), topics),
+        "bayes": _fold_topics(_naive_bayes(task, widened, rows), topics),
         "shares": _label_shares(task, rows),
     }
     heard = {"neighbours", *linear, *task.experts}
@@ -110,12 +110,13 @@ def _svm(task: Task, vectors: csr_array, rows: np.ndarray, cost: float) -> Linea
     return Linear(weights, bias)
 
 
-def _complement_bayes(task: Task, vectors: Rows, rows: np.ndarray) -> Linear:
+def _naive_bayes(task: Task, vectors: Rows, rows: np.ndarray) -> Linear:
+    """Multinomial, with each label's sums brought to one size so that smoothing favours none."""
     sums = task.sums_by_label(vectors, rows)
-    seen = sums.any(axis=0)
-    others = sums.sum(axis=0) - sums + _BAYES_SMOOTHING
-    weights = np.log(others.sum(axis=1, where=seen, keepdims=True) / others)
-    weights = (weights - weights.mean(axis=0)) * seen
+    totals = sums.sum(axis=1, keepdims=True)
+    sums *= totals.mean() / np.maximum(totals, 1e-9)
+    weights = np.log(sums + _BAYES_SMOOTHING)
+    weights -= weights.mean(axis=0)
     return Linear(weights.T, np.zeros((task.context_count, len(task.labels))))
 
 
