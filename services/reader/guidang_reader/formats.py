@@ -48,7 +48,7 @@ _HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|title|div|table|p|h1)
 _JSON = re.compile(r'\{\s*"|\[\s*(?:[{\["]|null\b)')
 _CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?\s*(gb|big5)""", re.I)
 _ENCODINGS = {b"gb": "gb18030", b"big5": "big5hkscs"}
-_TESSERACT_COLUMNS = re.compile(r'"?level\W+page_num\W+block_num\W', re.I)
+_TESSERACT_COLUMNS = re.compile(r"^(?=.*\bpage.num\b)(?=.*\bblock.num\b).*\bpar.num\b", re.I | re.M)
 _READABLE = (
     "XLSX, XLS, CSV, TSV, JSON, JSON Lines, text, HTML, DOCX, OFD, PDF, PNG, JPEG, TIFF, "
     "OCR output or ZIP"
@@ -97,7 +97,7 @@ def text_format(name: str, data: bytes) -> tuple[Format, str]:
 def _format_of_text(suffix: str, head: str) -> Format:
     if head.startswith("<") and (markup := _markup_format(suffix, head)):
         return markup
-    if _TESSERACT_COLUMNS.match(head):
+    if _TESSERACT_COLUMNS.search(head, 0, 1024) and not _JSON.match(head):
         return Format.TESSERACT_TSV
     if suffix in _JSON_SUFFIXES:
         return Format.JSON

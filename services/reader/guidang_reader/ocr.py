@@ -1,48 +1,52 @@
 """A page's picture to text, by RapidOCR with the models that its wheel holds."""
 
 import os
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import ImageOps
 from PIL.Image import Image
 
 from guidang_reader.layout import page_text, straightened
+from guidang_reader.seals import without_seals
 from guidang_shared.errors import Unavailable
 
 _LEAST_SCORE = 0.5
 _DETECTION_SIDE = 1_280
 _VOTERS = 12
+_MAX_THREADS = 4
 
 
 def recognise(picture: Image) -> str:
     """Reads a page that was fed sideways or upside down as well."""
     engine = _engine()
-    pixels = np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
-    outlines = _find_text(engine, picture)
-    if not len(outlines):
+    outlines, strips = _find_text(engine, picture)
+    if strips and (quarter_turns := _quarter_turns(engine, outlines, strips)):
+        outlines, strips = _find_text(engine, picture.rotate(90 * quarter_turns, expand=True))
+    if not strips:
         return ""
-    strips = engine.crop_text_regions(pixels, outlines)
-    if quarter_turns := _quarter_turns(engine, outlines, strips):
-        picture = picture.rotate(90 * quarter_turns, expand=True)
-        pixels = np.ascontiguousarray(np.rot90(pixels, quarter_turns))
-        outlines = _find_text(engine, picture)
-        strips = engine.crop_text_regions(pixels, outlines)
     found = engine.recognize_txt(strips)
     pieces = zip(found.txts, outlines.tolist(), found.scores, strict=True)
     return page_text(straightened([piece[:2] for piece in pieces if piece[2] >= _LEAST_SCORE]))
 
 
-def _find_text(engine: Any, picture: Image) -> np.ndarray:
-    """Finding lines needs fewer pixels than reading them."""
+def _find_text(engine: Any, picture: Image) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each line's corners and its pixels. Finding lines needs fewer pixels than reading them."""
+    picture = without_seals(picture)
     small = picture.copy()
     small.thumbnail((_DETECTION_SIDE, _DETECTION_SIDE))
-    if min(small.size) < 16:
-        return np.empty((0, 4, 2), np.float32)
-    found = engine(small, use_cls=False, use_rec=False)
-    outlines = np.empty((0, 4, 2)) if getattr(found, "boxes", None) is None else found.boxes
-    return (outlines * (picture.width / small.width)).astype(np.float32)
+    side = max(small.size)
+    # RapidOCR enlarges the shorter side, which would make a narrow strip enormous.
+    canvas = ImageOps.expand(small, (0, 0, *(max(side // 2 - n, 0) for n in small.size)), "white")
+    found = getattr(engine(canvas, use_cls=False, use_rec=False), "boxes", None)
+    if found is None:
+        return np.empty((0, 4, 2)), []
+    outlines = (found * (max(picture.size) / side)).astype(np.float32)
+    blue_first = np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
+    return outlines, engine.crop_text_regions(blue_first, outlines)
 
 
 def _quarter_turns(engine: Any, outlines: np.ndarray, strips: list[np.ndarray]) -> int:
@@ -66,6 +70,9 @@ def _engine() -> Any:
             f"Reading a scan needs the `ocr` extra: pip install 'guidang[ocr]' ({error})"
         ) from None
     settings: dict[str, Any] = {"Global.log_level": "error", "Rec.rec_batch_num": 1}
+    # ONNX Runtime counts the machine's cores, even those that this process may not use.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    settings["EngineConfig.onnxruntime.intra_op_num_threads"] = min(cores, _MAX_THREADS)
     # Given no path, RapidOCR downloads a model that it misses.
     for step in ("Det", "Cls", "Rec"):
         models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{step.lower()}*.onnx"))

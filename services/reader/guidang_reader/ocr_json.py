@@ -15,8 +15,10 @@ def ocr_pages(value: Any) -> list[str] | None:
     """The text of each page, or None if `value` is not OCR output."""
     try:
         return _pages(value, _MAX_NESTING)
-    except (TypeError, ValueError, LookupError) as error:
-        raise BadInput(f"The OCR output is malformed: {error}") from None
+    except (TypeError, ValueError, LookupError):
+        raise BadInput(
+            "The OCR output is malformed: a text or its corners are unreadable"
+        ) from None
 
 
 def _pages(value: Any, depth: int) -> list[str] | None:
@@ -72,9 +74,9 @@ def _piece(value: Any) -> tuple[str, list[Point]] | None:
 
 
 def _corners(outline: list[Any]) -> list[Point]:
-    if isinstance(outline[0], list):
-        return outline
-    return list(zip(outline[::2], outline[1::2], strict=True))
+    if not isinstance(outline[0], list):
+        outline = list(zip(outline[::2], outline[1::2], strict=True))
+    return [(float(x), float(y)) for x, y in outline]
 
 
 def _beside(texts: list[str], outlines: list[Any] | None) -> str:

@@ -2,16 +2,22 @@
 
 import re
 from collections import defaultdict
+from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
 from guidang_reader.layout import Box, page_text
 from guidang_reader.xml_parts import parse_xml
+from guidang_shared.delimited import split_rows
 from guidang_shared.errors import BadInput
 
 _HOCR_LINES = ".ocr_line, .ocrx_line, .ocr_header, .ocr_caption, .ocr_textfloat"
 _BBOX = re.compile(r"bbox (-?\d+) (-?\d+) (-?\d+) (-?\d+)")
-_TSV_COLUMNS = 12
+_TSV_COLUMNS = (
+    "page_num", "block_num", "par_num", "line_num", "left", "top", "width", "height", "text",
+)  # fmt: skip
+# Tesseract quotes nothing, so a word may well begin with a quotation mark.
+_BARE_QUOTE = re.compile(r'(?<=\t)"(?=[^"\t\n]*$)', re.M)
 
 # A word and its left, top, right and bottom.
 _Word = tuple[str, float, float, float, float]
@@ -51,22 +57,30 @@ def alto_pages(data: bytes) -> list[str]:
 
 
 def tsv_pages(text: str) -> list[str]:
-    """Tesseract quotes nothing, so a word may well be one quotation mark."""
-    header, *rows = text.strip().splitlines()
-    separator = header.strip('"')[len("level") :].lstrip('"')[0]
-    is_quoted = header.startswith('"')
+    """The file may have been through a spreadsheet, so columns are found by name."""
+    rows = split_rows(_BARE_QUOTE.sub("“", text), lambda cell: _column_name(cell) in _TSV_COLUMNS)
+    headers = (list(map(_column_name, row)) for row in rows)
+    header = next((header for header in headers if set(header) >= set(_TSV_COLUMNS)), None)
+    if header is None:
+        raise BadInput(f"Tesseract's TSV needs the columns {', '.join(_TSV_COLUMNS)}")
+    wanted = itemgetter(*map(header.index, _TSV_COLUMNS))
     pages: dict[str, dict[tuple[str, ...], list[_Word]]] = defaultdict(lambda: defaultdict(list))
-    for number, row in enumerate(rows, 2):
-        cells = row.split(separator, _TSV_COLUMNS - 1)
-        cells = [cell.strip('"' if is_quoted else "").strip() for cell in cells]
-        if cells[0] == "5" and len(cells) == _TSV_COLUMNS:
-            try:
-                left, top, width, height = map(float, cells[6:10])
-            except ValueError:
-                raise BadInput(f"Line {number}: a word's position is not a number") from None
-            word = cells[-1], left, top, left + width, top + height
-            pages[cells[1]][tuple(cells[2:5])].append(word)
+    for row in rows:
+        page, *line, left, top, width, height, word = wanted(row + [""] * len(header))
+        if word.strip():
+            x, y, across, down = map(_pixels, (left, top, width, height))
+            pages[page][tuple(line)].append((word.strip(), x, y, x + across, y + down))
     return [_page(list(lines.values())) for lines in pages.values()]
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"\W+", "_", cell.strip().lower())
+
+
+def _pixels(cell: str) -> int:
+    if not (number := re.fullmatch(r"\s*(-?\d+)(?:\.0)?\s*", cell)):
+        raise BadInput(f"A word's position must be a whole number of pixels, not “{cell[:20]}”")
+    return int(number[1])
 
 
 def _page(lines: list[list[_Word]]) -> str:
