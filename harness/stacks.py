@@ -41,7 +41,7 @@ class _Stack:
     def _launch(self, command: Sequence[str], environment: Mapping[str, str]) -> subprocess.Popen:
         with self.log.open("a") as log:
             return subprocess.Popen(
-                command, env=environment, stdout=log, stderr=log, start_new_session=True
+                command, env=environment, stdout=log, stderr=log, process_group=0
             )
 
     def wait_until_ready(self) -> None:

@@ -31,13 +31,13 @@ class Child:
 
     def _start(self) -> None:
         self.started_at = time.monotonic()
-        # Its own session: Ctrl-C reaches the supervisor alone, which stops the children in order.
+        # Its own group: Ctrl-C reaches the supervisor alone, which stops the children in order.
         self._process = subprocess.Popen(
             self._command,
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            start_new_session=True,
+            process_group=0,
             preexec_fn=_end_with_parent,
         )
 

@@ -74,7 +74,7 @@ def _service(name: str, settings: Settings) -> Child:
 
 
 def _side_roles() -> list[str]:
-    semantic = importlib.util.find_spec("tokenizers") is not None
+    semantic = importlib.util.find_spec("onnx") is not None
     return [role for role in ROLES if role not in MAIN_ROLES and (role != "encoder" or semantic)]
 
 

@@ -11,7 +11,7 @@ from guidang_gateway.access import caller
 from guidang_gateway.context import gateway
 from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
-from guidang_shared.evidence import ExampleEvidence
+from guidang_shared.evidence import Evidence, ExampleEvidence
 from guidang_shared.queue import flight
 from guidang_shared.records import Fields, Record, State
 from guidang_shared.register.bundles import Bundle
@@ -79,14 +79,14 @@ def visible_record(entry: Entry) -> Record:
         return unfinished_record(entry)
     record = decode_record(entry.record)
     if caller().role == "intake":
-        for answer in filter(None, (record.category, record.retention)):
-            answer.evidence[:] = [
-                ExampleEvidence(item.label, item.similarity)
-                if isinstance(item, ExampleEvidence)
-                else item
-                for item in answer.evidence
-            ]
+        for answer in (record.category, record.retention):
+            if answer:
+                answer.evidence[:] = map(_without_text, answer.evidence)
     return record
+
+
+def _without_text(item: Evidence) -> Evidence:
+    return msgspec.structs.replace(item, title=None) if isinstance(item, ExampleEvidence) else item
 
 
 def unfinished_record(entry: Entry) -> Record:

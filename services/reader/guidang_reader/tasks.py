@@ -49,7 +49,7 @@ def _add_to_batch(worker: Worker, token: str, name: str, items: Items, already: 
         for step in run if are_scans else in_chunks(run):
             if worker.stopping.is_set():
                 return leases.release(register, token)
-            if are_scans:
+            if isinstance(step, Scan):
                 added = filing.add_scan_read(
                     register, token, step.name, msgspec.msgpack.encode(step)
                 )

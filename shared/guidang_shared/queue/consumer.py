@@ -2,11 +2,12 @@
 
 import gc
 import logging
+import signal
 from typing import Any
 
-from celery import signals
+from celery.app import trace
+from celery.worker import state
 from celery.worker.consumer import Consumer
-from celery.worker.state import maybe_shutdown
 
 from guidang_shared.queue.broker import TASK
 from guidang_shared.queue.worker import Worker
@@ -18,7 +19,7 @@ class _PromptConsumer(Consumer):
         self.first_connection_attempt = False
         return conn.ensure_connection(
             max_retries=None, interval_start=0.5, interval_step=0, interval_max=0.5,
-            callback=maybe_shutdown,
+            callback=state.maybe_shutdown,
         )  # fmt: skip
 
 
@@ -30,11 +31,14 @@ def consume(worker: Worker) -> int:
     def work(token: str | None) -> None:
         worker.run_task(token)
 
-    # Any receiver of `setup_logging` keeps Celery from replacing the log format.
-    signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_shutting_down.connect(lambda **_: worker.stopping.set(), weak=False)
+    def drain(*_: object) -> None:
+        worker.stopping.set()
+        state.should_stop = 0
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, drain)
     logging.getLogger("celery").setLevel(logging.ERROR)
-    process = app.Worker(
+    process = app.WorkController(
         hostname=f"{service.role}@{worker.id}",
         queues=[worker.broker.key("queue", service.role)],
         pool_cls="solo" if service.threads == 1 else "threads",
@@ -44,8 +48,8 @@ def consume(worker: Worker) -> int:
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
-        quiet=True,
     )
+    trace.setup_worker_optimizations(app)
     # Lots make many short-lived objects and few cycles.
     gc.freeze()
     gc.set_threshold(50_000)

@@ -1,9 +1,9 @@
 """What every worker process has: connections, a heartbeat, snapshots and the sweep."""
 
-import faulthandler
 import logging
 import os
 import secrets
+import signal
 import socket
 import threading
 from collections import Counter
@@ -134,9 +134,9 @@ class Worker:
 
     @contextmanager
     def time_limit(self) -> Iterator[None]:
-        """End the process if a stage hangs, even inside a library that holds the GIL."""
-        faulthandler.dump_traceback_later(self.settings.stage_seconds, exit=True)
+        """End the process if a stage hangs. SIGALRM's default action needs no GIL to do that."""
+        signal.alarm(self.settings.stage_seconds)
         try:
             yield
         finally:
-            faulthandler.cancel_dump_traceback_later()
+            signal.alarm(0)

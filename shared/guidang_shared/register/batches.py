@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, select
 
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import Bundle
+from guidang_shared.register.bundles import read_bundles
 from guidang_shared.register.database import Register
 from guidang_shared.register.finishing import give_up
 from guidang_shared.register.schema import (
@@ -91,7 +91,7 @@ def cancel_batch(register: Register, batch_id: str) -> None:
     work = work.order_by(bundles.c.role != "reader", bundles.c.id.desc())
     while True:
         with register.read() as connection:
-            left = [Bundle(*row) for row in connection.execute(work)]
+            left = read_bundles(connection.execute(work))
         if not left:
             return
         for bundle in left:

@@ -1,7 +1,8 @@
 """Bundles: the register's list of unfinished work."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -43,6 +44,10 @@ class Bundle(Struct, frozen=True, gc=False):
             self.created_at,
         )  # fmt: skip
         return msgspec.structs.replace(fresh, **changes)
+
+
+def read_bundles(rows: Iterable[Any]) -> list[Bundle]:
+    return [Bundle(*row) for row in rows]
 
 
 def new_bundle(first_id: str, role: str, batch_id: str | None = None, turn: int = 0) -> Bundle:

@@ -10,6 +10,7 @@ from guidang_shared.register.bundles import (
     add_bundles,
     add_with_attachment,
     next_turn,
+    read_bundles,
 )
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.documents import Chunk, in_chunks
@@ -74,10 +75,10 @@ def add_scan_read(register: Register, token: str, name: str, scan: bytes) -> boo
 def _advance(connection: Connection, token: str, count: int, role: str) -> Bundle | None:
     """Move a file's bookmark on, so that reading it again adds no row twice."""
     move = update(bundles).where(bundles.c.lease == token).values(size=bundles.c.size + count)
-    row = connection.execute(move.returning(bundles)).first()
-    if row is None:
+    moved = read_bundles(connection.execute(move.returning(bundles)))
+    if not moved:
         return None
-    file = Bundle(*row)
+    (file,) = moved
     first_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - count)
     return file.part(first_id, count, role=role, turn=next_turn(connection, role, file.batch_id))
 

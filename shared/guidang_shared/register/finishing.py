@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from guidang_shared.documents import Rejected
 from guidang_shared.records import Record, failed_record
-from guidang_shared.register.bundles import Bundle, add_with_attachment
+from guidang_shared.register.bundles import Bundle, add_with_attachment, read_bundles
 from guidang_shared.register.database import Register
 from guidang_shared.register.documents import unfinished_documents
 from guidang_shared.register.filing import end_reading
@@ -106,6 +106,6 @@ def skip_second_opinions(register: Register) -> None:
     """Finish all that waits for an encoder, when there is none."""
     waiting = select(bundles).where(bundles.c.lease.is_(None), bundles.c.role == "encoder")
     with register.read() as connection:
-        found = [Bundle(*row) for row in connection.execute(waiting.limit(200))]
+        found = read_bundles(connection.execute(waiting.limit(200)))
     for bundle in found:
         give_up(register, bundle, "No encoder is running")

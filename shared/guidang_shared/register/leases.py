@@ -6,7 +6,13 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle, add_bundles
+from guidang_shared.register.bundles import (
+    LOT_CHARS,
+    LOT_DOCUMENTS,
+    Bundle,
+    add_bundles,
+    read_bundles,
+)
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import bundles
 from guidang_shared.register.snapshots import ACTIVE_VERSION
@@ -57,7 +63,7 @@ def claim(register: Register, role: str, lone_lots: int, batch_lots: int) -> Lea
         for lone in (True, False):
             if room[lone] <= 0:
                 continue
-            waiting = [Bundle(*row) for row in connection.execute(_NEXT[lone], {"role": role})]
+            waiting = read_bundles(connection.execute(_NEXT[lone], {"role": role}))
             if not waiting:
                 continue
             lot = _fill_lot(waiting) if role == "segmenter" else waiting[:1]
@@ -96,7 +102,7 @@ def close_lease(connection: Connection, token: str) -> list[Bundle]:
 
     Whatever the same transaction then writes for these bundles is written exactly once.
     """
-    return [Bundle(*row) for row in connection.execute(_CLOSE, {"token": token})]
+    return read_bundles(connection.execute(_CLOSE, {"token": token}))
 
 
 def release(register: Register, token: str) -> None:
@@ -112,10 +118,7 @@ def blame(register: Register, token: str) -> Bundle | None:
     """
     leased = bundles.c.lease == token
     with register.write(durable=False) as connection:
-        lot = [
-            Bundle(*row)
-            for row in connection.execute(select(bundles).where(leased).with_for_update())
-        ]
+        lot = read_bundles(connection.execute(select(bundles).where(leased).with_for_update()))
         changes: dict[str, object] = {"lease": None, "alone": True}
         if len(lot) == 1:
             (bundle,) = lot

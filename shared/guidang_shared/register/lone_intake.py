@@ -1,6 +1,7 @@
 """Accepting documents one at a time. Requests that arrive together share one disk flush."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import msgspec
@@ -55,7 +56,7 @@ class LoneIntake:
     def _write_waiting(self) -> None:
         with self._lock:
             group, self._waiting = self._waiting, []
-        outcomes: list[Earlier] | list[Exception]
+        outcomes: Sequence[Earlier | Exception]
         try:
             try:
                 outcomes = self._write(group)

@@ -1,6 +1,7 @@
 """Batches as a whole."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import msgspec
 from flask import Response, stream_with_context
@@ -43,7 +44,9 @@ def get_batches(limit: int, cursor: str | None = None) -> Response:
 @allow("intake", "reviewer")
 @blueprint.arguments(ResultsQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses={200: returns(Record, "One on each line", "application/x-ndjson")})
-def get_results(batch_id: str, format: str, with_input: bool) -> Response:
+def get_results(
+    batch_id: str, format: Literal["jsonl", "xlsx", "csv"], with_input: bool
+) -> Response:
     """Get a batch's records in input order, those still unfinished included"""
     batch = visible_batch(batch_id)
     entries = batch_entries(gateway().register, batch_id, with_input or format != "jsonl")

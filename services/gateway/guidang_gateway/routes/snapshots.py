@@ -5,7 +5,6 @@ from typing import Any
 
 from flask import Response, request
 from flask_smorest import Blueprint
-from guidang_shared.snapshot import Snapshot
 
 from guidang_gateway.access import allow, caller
 from guidang_gateway.bodies import whole_body
@@ -15,8 +14,7 @@ from guidang_gateway.schemas import PublishQuery
 from guidang_gateway.views import as_json
 from guidang_shared.register import snapshots
 from guidang_shared.register.snapshots import Published
-
-MAX_SNAPSHOT_BYTES = 900 * 1024 * 1024
+from guidang_shared.snapshot import MAX_SNAPSHOT_BYTES, Snapshot
 
 blueprint = Blueprint("snapshots", __name__, url_prefix="/v1/snapshots", description="Snapshots")
 log = logging.getLogger("guidang.gateway")

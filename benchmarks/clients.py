@@ -1,0 +1,74 @@
+"""The clients that drive guidang and Annif: four processes of two connections each."""
+
+import http.client
+import json
+import multiprocessing
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from urllib.parse import urlencode
+
+import jieba
+
+from benchmarks.peers import segmented
+from harness.stacks import TOKEN
+
+_PROCESSES = 4
+ANNIF_BATCH = 32  # the most that suggest-batch takes
+
+Request = Callable[[object], tuple[str, bytes, str]]
+
+
+def post_document(document: object, query: str = "") -> tuple[str, bytes, str]:
+    body = json.dumps(document, ensure_ascii=False).encode()
+    return f"/v1/documents{query}", body, "application/json"
+
+
+def annif_suggest(project: str, document: dict) -> tuple[str, bytes, str]:
+    form = urlencode({"text": segmented(document), "limit": 1}).encode()
+    return f"/v1/projects/{project}/suggest", form, "application/x-www-form-urlencoded"
+
+
+def annif_suggest_batch(project: str, documents: list[dict]) -> tuple[str, bytes, str]:
+    value = {"documents": [{"text": segmented(document)} for document in documents]}
+    body = json.dumps(value, ensure_ascii=False).encode()
+    return f"/v1/projects/{project}/suggest-batch?limit=1", body, "application/json"
+
+
+def send_each(port: int, request: Request, items: Sequence, pause: float = 0) -> list[float]:
+    """One request after another on one connection. Returns the seconds that each took."""
+    times = []
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        for item in items:
+            started = time.perf_counter()
+            path, body, media = request(item)
+            headers = {"Content-Type": media, "Authorization": f"Bearer {TOKEN}"}
+            connection.request("POST", path, body, headers)
+            answer = connection.getresponse()
+            content = answer.read()
+            if answer.status != (200 if "wait" in path or "suggest" in path else 202):
+                raise RuntimeError(f"{path}: {answer.status} {content[:200]!r}")
+            times.append(time.perf_counter() - started)
+            if pause:
+                time.sleep(pause)
+    return times
+
+
+def _send_share(port: int, request: Request, items: Sequence) -> None:
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(partial(send_each, port, request), (items[::2], items[1::2])))
+
+
+@contextmanager
+def eight_clients() -> Iterator[Callable[[int, Request, Sequence], object]]:
+    jieba.setLogLevel("ERROR")
+    jieba.initialize()
+    with multiprocessing.get_context("fork").Pool(_PROCESSES) as pool:
+
+        def send(port: int, request: Request, items: Sequence) -> object:
+            shares = [items[start::_PROCESSES] for start in range(_PROCESSES)]
+            return pool.map(partial(_send_share, port, request), shares, chunksize=1)
+
+        yield send

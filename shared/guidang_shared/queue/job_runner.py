@@ -1,0 +1,83 @@
+"""Runs the trainer's jobs: one long one at a time, and quick ones beside it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from guidang_shared.errors import GuidangError, Unavailable
+from guidang_shared.periodic import repeat
+from guidang_shared.queue.worker import Worker
+from guidang_shared.register import jobs
+from guidang_shared.register.jobs import Claim
+
+_RENEW_SECONDS = 1
+
+log = logging.getLogger("guidang.trainer")
+
+
+class _Interrupted(Exception):
+    """The job was cancelled or has passed to another worker, or this worker is stopping."""
+
+
+class Running:
+    """A job in this worker's hands. Its lease is renewed until `finished` is set."""
+
+    def __init__(self, worker: Worker, claim: Claim) -> None:
+        self.worker = worker
+        self.register = worker.register
+        self.claim = claim
+        self.finished = threading.Event()
+        self._progress: tuple[str | None, float] = None, 0
+        self._lost = False
+
+    def renew_lease(self) -> None:
+        if not self.finished.wait(_RENEW_SECONDS):
+            self._lost = not jobs.renew(self.register, self.claim, *self._progress)
+
+    def report(self, step: str, done: float) -> None:
+        """Say how far the job is. This is also where it stops, if it has to."""
+        self._progress = step, round(done, 3)
+        if self._lost or self.worker.stopping.is_set():
+            raise _Interrupted
+
+
+class JobRunner:
+    def __init__(self, perform: Callable[[Running], object]) -> None:
+        self._perform = perform
+        self._long_lane = threading.Lock()
+
+    def work(self, worker: Worker, _: str | None) -> None:
+        worker.broker.clear_wake_up(worker.service.role)
+        self._drain(worker, quick=True)
+        if self._long_lane.acquire(blocking=False):
+            try:
+                self._drain(worker, quick=False)
+            finally:
+                self._long_lane.release()
+
+    def _drain(self, worker: Worker, quick: bool) -> None:
+        while not worker.stopping.is_set() and (claim := jobs.claim_job(worker.register, quick)):
+            job = Running(worker, claim)
+            repeat(job.renew_lease, 0, job.finished)
+            try:
+                self._run(job)
+            finally:
+                job.finished.set()
+            with suppress(Unavailable), worker.broker.redis() as client:
+                client.publish(worker.broker.key("finished"), claim.id)
+
+    def _run(self, job: Running) -> None:
+        try:
+            jobs.finish_job(job.register, job.claim, self._perform(job))
+        except _Interrupted:
+            jobs.release_job(job.register, job.claim)
+        except Unavailable:
+            raise  # Its lease runs out, and it is taken up again.
+        except GuidangError as error:
+            jobs.fail_job(job.register, job.claim, str(error))
+        except Exception:
+            log.exception("job failed", extra={"id": job.claim.id})
+            jobs.fail_job(
+                job.register, job.claim, "An unexpected error; the trainer's log says where"
+            )

@@ -1,0 +1,138 @@
+"""Files through the running stack: both POST routes, `submit` and `watch`."""
+
+import io
+import json
+import subprocess
+import zipfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from guidang_shared.errors import BadInput
+from harness.samples import PAGE, scanned_page
+from harness.servers import eventually
+from harness.stacks import GUIDANG, SplitStack
+
+CATALOGUE = Path(__file__).parents[2] / "examples/catalogue.csv"
+FIELDS = {
+    "title": "关于开展安全生产大检查的通知",
+    "doc_number": "岚烟安〔2015〕12号",
+    "author": "岚溪卷烟厂",
+    "date": "20150422",
+}
+
+
+def answers(lines):
+    records = map(json.loads, lines.splitlines())
+    return [
+        (record["fields"], record["category"], record["retention"], record["review"])
+        for record in records
+    ]
+
+
+def test_submit_gives_what_classify_gives(stack):
+    submitted, classified = stack.run("submit", CATALOGUE), stack.run("classify", CATALOGUE)
+    assert answers(submitted.stdout) == answers(classified.stdout) != []
+
+
+def test_submit_and_the_gateway_write_the_users_columns_beside_the_results(stack, tmp_path):
+    sheet = tmp_path / "目录.csv"
+    sheet.write_text("名目;柜号\n党费收缴情况;007\n", encoding="gb18030")
+    submitted = stack.run("submit", sheet, "--column", "title=名目", "-o", tmp_path / "out.xlsx")
+    batch_id = submitted.stderr.split()[3]
+    downloaded = stack.client.request("GET", f"/v1/batches/{batch_id}/results?format=xlsx").data
+    for workbook in (tmp_path / "out.xlsx", io.BytesIO(downloaded)):
+        _, row = openpyxl.load_workbook(workbook).active.values
+        assert row[:3] == ("党费收缴情况", "007", "党群")
+
+
+def test_a_lone_scan_is_read_by_ocr(stack):
+    record = stack.client.wait(stack.client.submit_files([("扫描.png", scanned_page())], lone=True))
+    assert (record["fields"], record["category"]["name"]) == (FIELDS, "生产")
+
+
+def test_each_file_of_a_batch_is_accounted_for_in_order(stack):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as folder:
+        folder.writestr("a.png", scanned_page())
+        folder.writestr("b.txt", PAGE)
+    files = [
+        ("empty.pdf", b""),
+        ("both.zip", archive.getvalue()),
+        ("rows.csv", "题名\n一\n二\n".encode()),
+    ]
+    batch = stack.client.wait(stack.client.submit_files(files))
+    assert (batch["total"], batch["done"], batch["failed"]) == (5, 4, 1)
+    assert [record["source"]["file"] for record in stack.client.results(batch["id"])] == [
+        "empty.pdf", "both.zip/a.png", "both.zip/b.txt", "rows.csv", "rows.csv",
+    ]  # fmt: skip
+
+
+def test_a_file_of_many_records_is_pointed_to_the_batch_route(stack):
+    with pytest.raises(BadInput, match="/v1/batches"):
+        stack.client.submit_files([("rows.csv", CATALOGUE.read_bytes())], lone=True)
+    many = json.dumps([{"title": "一"}, {"title": "二"}]).encode()
+    record = stack.client.wait(stack.client.submit_files([("rows.json", many)], lone=True))
+    assert "/v1/batches" in record["error"]
+
+
+@contextmanager
+def watching(stack, folder, journal):
+    """Yields a function that waits for the next file to be sent."""
+    command = [
+        *GUIDANG,
+        "watch",
+        folder,
+        "--url",
+        stack.url,
+        "--settle",
+        "0.2",
+        "--journal",
+        journal,
+    ]
+    with subprocess.Popen(command, env=stack.environment, stdout=subprocess.PIPE) as watcher:
+        try:
+            yield lambda: next(event for event in map(json.loads, watcher.stdout) if "id" in event)
+        finally:
+            watcher.kill()
+
+
+def test_a_hot_folder_sends_each_complete_file_once(stack, tmp_path):
+    folder, journal = tmp_path / "hot", tmp_path / "journal"
+    folder.mkdir()
+    page = f"<p>{PAGE}{tmp_path.name}</p>".replace("\n", "<br>")
+    with (folder / "slow.html").open("w") as slow, watching(stack, folder, journal) as next_sent:
+        slow.write(page[:20])
+        slow.flush()
+        (folder / "half.png").write_bytes(scanned_page()[:500])
+        (folder / "first.html").write_text(page)
+        first = next_sent()
+        assert first["file"] == "first.html"
+        stack.client.wait(first["id"])
+        slow.write(page[20:])
+        slow.close()
+        second = next_sent()
+    assert stack.client.wait(second["id"])["duplicate_of"] == first["id"]
+
+    journal.unlink()
+    with watching(stack, folder, journal) as next_sent:
+        assert [next_sent(), next_sent()] == [first, second]
+        eventually(lambda: journal.read_text().count("\n") == 2)
+    (folder / "third.txt").write_text(PAGE)
+    with watching(stack, folder, journal) as next_sent:
+        assert next_sent()["file"] == "third.txt"
+    assert len(list(folder.iterdir())) == 4
+
+
+def test_a_hot_folder_outlasts_a_gateway_outage(redis_server, tmp_path):
+    (tmp_path / "hot").mkdir()
+    (tmp_path / "hot/page.html").write_text(PAGE)
+    with (
+        closing(SplitStack(tmp_path, [], redis_url=redis_server.url)) as stack,
+        watching(stack, tmp_path / "hot", tmp_path / "journal") as next_sent,
+    ):
+        eventually((tmp_path / "journal").exists)
+        stack.add("gateway")
+        assert stack.client.task(next_sent()["id"])["source"] == {"file": "page.html"}
