@@ -38,6 +38,13 @@ def find_faults(scheme: Scheme) -> Iterator[Fault]:
     yield from _schedule_faults(scheme)
 
 
+def silenced_terms(scheme: Scheme) -> list[str]:
+    """Terms that never match, since the same word is a stop word or an outside term."""
+    words = {term.text for term in (*scheme.terms, *scheme.authors, *scheme.number_codes)}
+    subjects = {entry.text for entry in scheme.terms} | {entry.text for entry in scheme.variants}
+    return sorted((words | subjects) & {*scheme.stop_words} | subjects & {*scheme.outside_terms})
+
+
 def _category_faults(scheme: Scheme) -> Iterator[Fault]:
     if not scheme.categories:
         yield Fault("categories", None, "a scheme needs at least one category")

@@ -46,7 +46,10 @@ def read_scheme(path: Path) -> Scheme:
         try:
             if file.stem in sheets:
                 raise BadInput("another file has the same name")
-            sheets[file.stem] = _rows(next(read_sheets(_read_bytes(file), is_header)))
+            rows = _rows(next(read_sheets(_read_bytes(file), is_header)))
+            if not rows:
+                raise BadInput("the file is empty; keep its header, or remove it")
+            sheets[file.stem] = rows
         except BadInput as error:
             mistakes.append(Mistake(file.name, None, str(error)))
     if not sheets and not mistakes:
@@ -60,8 +63,7 @@ def scheme_from_bytes(data: bytes) -> Scheme:
 
 def workbook_sheets(data: bytes) -> dict[str, list[list[Cell]]]:
     """A workbook's rows, unchecked. A server calls this in the sandbox."""
-    if len(data) > MAX_SCHEME_BYTES:
-        raise TooLarge(f"A scheme file may have at most {MAX_SCHEME_BYTES:,} bytes")
+    _check_size(len(data))
     if not data.startswith((ZIP_MAGIC, OLE_MAGIC)):
         raise BadInput(f"The file is not a workbook. {_NOT_A_SCHEME}")
     return {sheet.name or "": _rows(sheet) for sheet in read_sheets(data)}
@@ -93,9 +95,13 @@ def write_scheme(scheme: Scheme, path: Path) -> None:
 
 
 def _read_bytes(path: Path) -> bytes:
-    if path.stat().st_size > MAX_SCHEME_BYTES:
-        raise TooLarge(f"A scheme file may have at most {MAX_SCHEME_BYTES:,} bytes")
+    _check_size(path.stat().st_size)
     return path.read_bytes()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_SCHEME_BYTES:
+        raise TooLarge(f"A scheme file may have at most {MAX_SCHEME_BYTES:,} bytes")
 
 
 def _rows(sheet: Sheet) -> list[list[Cell]]:

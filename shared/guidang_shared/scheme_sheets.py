@@ -121,10 +121,8 @@ class _Reader:
             authors=self._read("authors", lambda row: self._term(row["author"], row)),
             number_codes=self._read("number_codes", lambda row: self._term(row["code"], row)),
             variants=self._read("variants", _variant),
-            stop_words=self._read("stop_words", lambda row: normalise_line(row["stop_word"])),
-            outside_terms=self._read(
-                "outside_terms", lambda row: normalise_line(row["outside_term"])
-            ),
+            stop_words=self._read("stop_words", lambda row: _word(row["stop_word"])),
+            outside_terms=self._read("outside_terms", lambda row: _word(row["outside_term"])),
             clauses=self._read("clauses", self._clause),
             organisations=self._read("organisations", _organisation),
             examples=self._read("examples", self._example),
@@ -157,11 +155,9 @@ class _Reader:
         return period.code if period else row["period"]
 
     def _term(self, text: str, row: _Row) -> Term:
-        if re.search("[、，,；;]", text):
-            raise BadInput(f"{text} looks like several terms; give each a row of its own")
         # The checker reports the 0, and the term's variants do not become mistakes as well.
-        weight = _WEIGHTS.get(normalise_line(row["weight"]).casefold(), 0)
-        return Term(normalise_line(text), self._category(row), weight)
+        weight = _WEIGHTS.get(normalise_line(row["weight"]).casefold().removesuffix(".0"), 0)
+        return Term(_word(text), self._category(row), weight)
 
     def _clause(self, row: _Row) -> Clause:
         all_of, any_of, none_of = (_terms(row[key]) for key in ("all_of", "any_of", "none_of"))
@@ -194,17 +190,23 @@ def _period(row: _Row) -> Period:
 
 
 def _variant(row: _Row) -> Variant:
-    return Variant(normalise_line(row["variant"]), normalise_line(row["term"]))
+    return Variant(_word(row["variant"]), _word(row["term"]))
 
 
 def _organisation(row: _Row) -> Organisation:
-    return Organisation(normalise_line(row["name"]), _origin(row["origin"]))
+    return Organisation(_word(row["name"]), _origin(row["origin"]))
 
 
 def _origin(text: str) -> Origin:
     if text.casefold() not in _ORIGINS:
         raise BadInput(f"来源 is {text}; it must be one of {', '.join(_ORIGINS)}")
     return _ORIGINS[text.casefold()]
+
+
+def _word(text: str) -> str:
+    if re.search(r"[、，,；;\t\n]", text):
+        raise BadInput(f"{text!r} looks like several terms; give each a row of its own")
+    return normalise_line(text)
 
 
 def _terms(text: str) -> tuple[str, ...]:

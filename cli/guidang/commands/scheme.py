@@ -29,6 +29,7 @@ def check(source: Path) -> None:
 
     SOURCE is a workbook (scheme.xlsx by default) or a folder of CSV files.
     """
+    from guidang_shared.scheme_check import silenced_terms
     from guidang_shared.scheme_files import read_scheme
     from guidang_shared.scheme_layout import LAYOUTS
 
@@ -37,3 +38,5 @@ def check(source: Path) -> None:
     for layout in LAYOUTS[1:]:
         count = len(getattr(scheme, layout.part))
         click.echo(f"{count:>8,}  {layout.part.replace('_', ' ')} ({layout.names[0]})")
+    if silenced := silenced_terms(scheme):
+        click.echo(f"Never matched, being also in 停用词 or 范围外词: {'、'.join(silenced)}")

@@ -13,6 +13,8 @@ LEAST_WEIGHT = 3
 LEAST_LEAD = 2
 # With less of its title in the dictionaries, a document needs a department to vouch for it.
 LEAST_COVERAGE = 0.5
+# Dictionaries with fewer words than this cannot cover as much, so less is asked of them.
+FULL_VOCABULARY = 3000
 # The same two demands on class-mean similarities; the lead is a share of the best score.
 LEAST_SIMILARITY = 0.02
 LEAST_SIMILARITY_LEAD = 0.2
@@ -71,6 +73,8 @@ def apply_rules(
 ) -> list[Ruling]:
     """Rule on each document. The neighbours are asked once, about the rows that words left open."""
     names = scheme.category_names
+    vocabulary = len(scheme.terms) + len(scheme.variants) + len(scheme.stop_words)
+    least_coverage = LEAST_COVERAGE * min(1, vocabulary / FULL_VOCABULARY) ** 0.5
     weights = [weigh(matches.terms) for matches in lot]
     finalists = [_finalists(row) for row in weights]
     open_rows = [row for row, left in enumerate(finalists) if len(left) != 1]
@@ -81,13 +85,15 @@ def apply_rules(
     rulings = []
     for row, (matches, written, left) in enumerate(zip(lot, weights, finalists, strict=True)):
         if len(left) == 1:
-            rulings.append(_by_words(left[0], matches, written))
+            rulings.append(_by_words(left[0], matches, written, least_coverage))
             continue
         similar = similarities.get(row) or dict.fromkeys(names, 0.0)
         if left:
             rulings.append(_by_tie_break(left, matches, written, similar))
         else:
-            rulings.append(_by_neighbours(matches, written, similar, bool(scheme.terms)))
+            unmatched = NO_EVIDENCE if matches.coverage > least_coverage else OUTSIDE_SCHEME
+            doubt = unmatched if scheme.terms else None
+            rulings.append(_by_neighbours(matches, written, similar, doubt))
     return rulings
 
 
@@ -117,7 +123,7 @@ def _totals(weights: Weights) -> dict[str, int]:
     return totals
 
 
-def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
+def _by_words(best: str, matches: Matches, weights: Weights, least_coverage: float) -> Ruling:
     totals = _totals(weights)
     support, rival, second = totals[best], 0, None
     evidence: list[Evidence] = list(matches.terms)
@@ -130,7 +136,7 @@ def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
     doubts = []
     if not weights.decisive and not _has_subject(best, matches):
         doubts.append(NO_EVIDENCE)
-    elif _is_foreign(best, matches):
+    elif matches.coverage < least_coverage and not _is_vouched_for(best, matches):
         doubts.append(OUTSIDE_SCHEME)
     elif weights.decisive:
         confidence = max(confidence, 0.9)
@@ -143,11 +149,9 @@ def _by_words(best: str, matches: Matches, weights: Weights) -> Ruling:
     return Ruling(CategoryAnswer(best, round(confidence, 3), "rule", evidence), doubts)
 
 
-def _is_foreign(category: str, matches: Matches) -> bool:
-    """Whether a few known words stand in a text that is about something else."""
-    if matches.coverage >= LEAST_COVERAGE:
-        return False
-    return not matches.coverage or not any(
+def _is_vouched_for(category: str, matches: Matches) -> bool:
+    """Whether one of the category's departments issued it. None can vouch for an outside term."""
+    return matches.coverage > 0 and any(
         term.category == category and term.weight > 1 and term.field in _PROVENANCE
         for term in matches.terms
     )
@@ -170,8 +174,9 @@ def _by_tie_break(
 
 
 def _by_neighbours(
-    matches: Matches, weights: Weights, similar: dict[str, float], scheme_has_terms: bool
+    matches: Matches, weights: Weights, similar: dict[str, float], unmatched: Doubt | None
 ) -> Ruling:
+    """`unmatched` is the doubt about finding no term, where the scheme has terms to find."""
     scores = {name: score + weights.author.get(name, 0) for name, score in similar.items()}
     best, *others = sorted(scores, key=lambda name: -scores[name])
     evidence: list[Evidence] = list(matches.terms)
@@ -181,8 +186,8 @@ def _by_neighbours(
         evidence.append(RunnerUpEvidence(others[0], round(scores[others[0]], 3)))
     if similar[best] < LEAST_SIMILARITY:
         doubts.append(NO_EVIDENCE)
-    elif scheme_has_terms:
-        doubts.append(NO_EVIDENCE if matches.coverage >= LEAST_COVERAGE else OUTSIDE_SCHEME)
+    elif unmatched:
+        doubts.append(unmatched)
     elif rival > similar[best] * (1 - LEAST_SIMILARITY_LEAD):
         doubts.append(near_tie(best, max(others, key=similar.__getitem__)))
     confidence = similar[best] / (similar[best] + rival + LEAST_SIMILARITY)

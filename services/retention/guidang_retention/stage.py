@@ -54,6 +54,11 @@ class _Appraiser:
         self._periods = Periods(scheme.periods)
         self._ranks = {period.code: period.rank for period in scheme.periods}
         self._longest = max(self._ranks, key=self._ranks.__getitem__, default="")
+        # The paper asks the examples only where no clause applies. A clause is a minimum, though,
+        # so the other methods let an archive's own practice, not the scheme's samples, lengthen it.
+        self._may_lengthen = snapshot.method != "archive-knn" and any(
+            example.period for example in snapshot.examples
+        )
 
     def periods(self, lot: ClassifiedLot, snapshot: Snapshot) -> list[_Appraisal]:
         if not self._ranks:
@@ -62,14 +67,11 @@ class _Appraiser:
             self._clause(entry.fields, category, doubts) if category else (None, None)
             for entry, category, doubts in zip(lot.entries, lot.categories, lot.doubts, strict=True)
         ]
-        # The paper asks the examples only where no clause applies. A clause is a minimum, though,
-        # so the other methods also let an archive's own practice lengthen it.
-        may_lengthen = snapshot.method != "archive-knn"
         rows = [
             row
             for row, (clause, _) in enumerate(clauses)
             if lot.categories[row]
-            and (clause is None or (may_lengthen and clause.period != self._longest))
+            and (clause is None or (self._may_lengthen and clause.period != self._longest))
             and not (lot.doubts[row] and _is_guess(lot.doubts[row]))
         ]
         opinions: dict[int, Opinion | None] = {}

@@ -19,7 +19,7 @@ _TITLE_END = re.compile(f"(?:（[^（）]*）|[^{HAN}（])*")
 # A catalogue title ends in its kind of paper or its subject; a headline or a sentence seldom does.
 _OPEN_END_DISCOUNT = 0.5
 # Of a body's keywords many are names, so this share of subject terms counts as full coverage.
-_USUAL_KEYWORD_SHARE = 0.6
+_USUAL_KEYWORD_SHARE = 0.75
 _CACHED_NAMES = 4096
 
 
