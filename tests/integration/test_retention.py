@@ -1,0 +1,112 @@
+import pytest
+from msgspec.structs import replace
+
+from guidang_shared.documents import Document
+from guidang_shared.evidence import ExampleEvidence
+from guidang_shared.periods import Periods
+from guidang_shared.scheme import Category, Clause, Example, Scheme, Term
+from guidang_trainer.build import build_snapshot
+from guidang_trainer.pipeline import run
+
+SCHEME = Scheme(
+    categories=(Category("行政", "XZ"), Category("经营", "JY")),
+    periods=Periods().including(["Y", "D30", "D10"]),
+    terms=(Term("食堂", "行政", 3), Term("财务", "经营", 3)),
+    stop_words=("报告", "通知"),
+    clauses=(
+        Clause("a", "D10", "行政", any_of=("报告",)),
+        Clause("b", "D30", "经营", any_of=("报告",)),
+    ),
+)
+
+
+def example(title, category, period):
+    return Document(title=title, category=category, retention=period)
+
+
+EXAMPLES = [
+    *(example(f"食堂菜单{word}", "行政", "10年") for word in ("早餐", "午餐", "晚餐", "夜宵")),
+    *(example(f"食堂产权报告{word}", "行政", "永久") for word in ("东区", "西区", "南区", "北区")),
+    *(example(f"财务报告{word}", "经营", "10年") for word in ("一月", "二月", "三月", "四月")),
+]
+
+
+def appraise(title, scheme=SCHEME, examples=(), method="archive-knn", **fields):
+    snapshot = build_snapshot(scheme, examples, method).snapshot
+    return run([Document(title=title, **fields)], snapshot)[0]
+
+
+def codes(record):
+    return [doubt.code for doubt in record.review]
+
+
+def test_a_clause_sees_stop_words_and_gives_the_due_date():
+    record = appraise("财务报告", date="2006-03-05")
+    retention = record.retention
+    assert (retention.period, retention.due, retention.decided_by) == (
+        "D30",
+        "2037-01-01",
+        "schedule",
+    )
+    assert record.review == []
+
+
+def test_with_nothing_to_go_on_the_longest_period_stands_and_is_marked():
+    record = appraise("财务通知")
+    assert (record.retention.period, codes(record)) == ("Y", ["no_clause"])
+
+
+def test_a_doubtful_category_takes_the_longer_period_of_its_rival():
+    record = appraise("食堂财务报告")
+    assert (record.category.name, record.retention.period) == ("行政", "D30")
+    assert codes(record) == ["near_tie", "follows_category"]
+
+
+def test_where_no_clause_applies_the_examples_of_the_category_speak():
+    retention = appraise("食堂产权", examples=EXAMPLES).retention
+    assert (retention.period, retention.decided_by) == ("Y", "neighbours")
+
+
+def test_doubt_between_two_periods_gives_the_longer():
+    record = appraise("食堂菜单", examples=EXAMPLES)
+    nearest = [
+        found.label for found in record.retention.evidence if isinstance(found, ExampleEvidence)
+    ]
+    assert set(nearest) == {"D10"}
+    assert record.retention.period == "Y"
+    assert [doubt.on for doubt in record.review] == ["retention"]
+
+
+def test_examples_lengthen_a_clause_and_never_undercut_it():
+    assert appraise("财务报告五月", examples=EXAMPLES, method="blend").retention.period == "D30"
+    assert appraise("食堂产权报告", examples=EXAMPLES, method="blend").retention.period == "Y"
+
+
+def test_the_schemes_sample_titles_do_not_overrule_its_clauses():
+    samples = tuple(Example(row.title, row.category, "Y") for row in EXAMPLES)
+    record = appraise("食堂产权报告", replace(SCHEME, examples=samples), method="blend")
+    assert (record.retention.period, record.retention.decided_by) == ("D10", "schedule")
+
+
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ({"retention": "永久"}, ["shorter_than_declared"]),
+        ({"retention": "长期"}, ["shorter_than_declared"]),
+        ({"retention": "三十年"}, []),
+        ({"retention": "短期"}, []),
+        ({"retention": "001"}, ["declared_unreadable"]),
+        ({"category": "行政"}, ["differs_from_declared"]),
+        ({"category": "jy"}, []),
+        ({"category": "经营类", "retention": " "}, []),
+    ],
+)
+def test_declared_values_are_compared_and_never_make_the_result(declared, expected):
+    record, plain = appraise("财务报告", **declared), appraise("财务报告")
+    assert codes(record) == expected
+    assert (record.category, record.retention) == (plain.category, plain.retention)
+
+
+def test_retention_is_null_without_periods():
+    record = appraise("财务报告", replace(SCHEME, periods=(), clauses=()), retention="永久")
+    assert (record.retention, record.review) == (None, [])

@@ -1,0 +1,133 @@
+import pytest
+from click.testing import CliRunner
+from msgspec.structs import replace
+
+from guidang.main import main
+from guidang_shared.errors import BadInput
+from guidang_shared.scheme import DECISIVE, Clause, Term
+from guidang_shared.scheme_check import check_scheme
+from guidang_shared.scheme_files import read_scheme, scheme_from_bytes, starter_scheme
+from guidang_shared.scheme_sheets import SchemeMistakes, scheme_from_sheets
+
+CATEGORIES = [["类别", "代码"], ["党群", "DQ"], ["行政", "XZ"]]
+
+
+def guidang(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+@pytest.mark.parametrize("name", ["scheme.xlsx", "folder"])
+def test_init_writes_the_starter_once_and_never_overwrites(tmp_path, name):
+    target = tmp_path / name
+    assert guidang("scheme", "init", target).exit_code == 0
+    again = guidang("scheme", "init", target)
+    assert again.exit_code == 1
+    assert "exists already" in again.output
+    assert read_scheme(target) == starter_scheme()
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("主题词.csv", "主题词,类别,权重\n党费,党群,决定\n任免,行政,3\n".encode("gb18030")),
+        ("Terms.CSV", b"Weight;Term;Category\r\n" + "g;黨費;dq\r\n3;任免;XZ\r\n".encode()),
+        (
+            "主题词.tsv",
+            "主题词\t分类号\t权重值\n党费\t党群类\t决定\n任 免\t行政\t３\n".encode("utf-16"),
+        ),
+        (
+            "主题词.csv",
+            "主题词\n\n序号,主 题 词,类别,权重\n1,党费,党群,决定\n,,,\n2,任免,行政,3.0".encode(),
+        ),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_terms(tmp_path, name, data):
+    (tmp_path / "类别.csv").write_text("类别,代码\n党群,DQ\n行政,XZ\n", "utf-8-sig")
+    (tmp_path / name).write_bytes(data)
+    assert read_scheme(tmp_path).terms == (Term("党费", "党群", DECISIVE), Term("任免", "行政", 3))
+
+
+def test_clauses_read_their_lists_and_need_no_sheet_of_periods():
+    header = ["id", "period", "all", "any", "origin"]
+    scheme = scheme_from_sheets(
+        {
+            "类别": CATEGORIES,
+            "schedule": [header, [1.0, "三十年", "甲 | 乙、丙", "丁，戊 己", "上级"]],
+        }
+    )
+    assert scheme.clauses == (
+        Clause("1", "D30", None, ("甲|乙", "丙"), ("丁", "戊", "己"), origin="superior"),
+    )
+    assert [(period.code, period.years) for period in scheme.periods] == [("D30", 30)]
+
+
+def test_every_mistake_is_named_at_once_with_its_sheet_and_row():
+    sheets = {
+        "类别": [*CATEGORIES, ["经营", "dq"]],
+        "期限": [["代码", "等级"], ["Y", 1], ["D10", 2], ["D30", "高"]],
+        "主题词": [
+            ["主题词", "类别", "权重"], [], ["党费", "党务", 3], ["任免", "行政", 5],
+            ["任免", "行政", 1], ["工会、团委", "党群", 1], ["", "党群", 1],
+        ],
+        "非规范词": [["非规范词", "规范词"], ["免职", "任命"]],
+        "保管期限表": [["条款号", "保管期限", "来源", "不含"], ["1", "20年"], ["2", "Y", "下级"]],
+        "停用词": [["关于"]],
+        "主提词": [["x"]],
+        "_草稿": [["x"]],
+    }  # fmt: skip
+    with pytest.raises(SchemeMistakes) as raised:
+        scheme_from_sheets(sheets)
+    found = {(mistake.sheet, mistake.row): mistake.message for mistake in raised.value.mistakes}
+    expected = {
+        ("类别", 4): "DQ is listed twice",
+        ("期限", 3): "shorter than Y but ranks higher",
+        ("期限", 4): "whole number",
+        ("主题词", 3): "党务 is not one of the categories",
+        ("主题词", 4): "weight must be",
+        ("主题词", 5): "listed twice",
+        ("主题词", 6): "several terms",
+        ("主题词", 7): "must not be empty",
+        ("非规范词", 2): "任命 is not a subject term",
+        ("保管期限表", 1): "不含 is unknown",
+        ("保管期限表", 2): "D20 is not one of the periods",
+        ("保管期限表", 3): "下级",
+        ("停用词", None): "no header row",
+        ("主提词", None): "not one of",
+    }
+    assert found.keys() == expected.keys()
+    assert all(words in found[place] for place, words in expected.items())
+
+
+def test_check_counts_rows_as_a_spreadsheet_does(tmp_path):
+    (tmp_path / "类别.csv").write_text("类别\n党群\n", "utf-8")
+    (tmp_path / "主题词.csv").write_text("词表\n\n主题词,类别,权重\n\n党费,党务,3\n", "utf-8")
+    result = guidang("scheme", "check", tmp_path)
+    assert result.exit_code == 2
+    assert "主题词, row 5: 党务 is not one of the categories" in result.output
+
+
+def test_check_points_out_a_term_that_a_stop_word_silences(tmp_path):
+    (tmp_path / "类别.csv").write_text("类别\n党群\n", "utf-8")
+    (tmp_path / "主题词.csv").write_text("主题词,类别,权重\n照片,党群,3\n", "utf-8")
+    (tmp_path / "停用词.csv").write_text("停用词\n照片\n", "utf-8")
+    result = guidang("scheme", "check", tmp_path)
+    assert result.exit_code == 0
+    assert result.output.rstrip().endswith("照片")
+
+
+def test_a_file_that_a_failed_export_left_empty_is_a_mistake(tmp_path):
+    (tmp_path / "类别.csv").write_text("类别\n党群\n", "utf-8")
+    (tmp_path / "保管期限表.csv").touch()
+    with pytest.raises(SchemeMistakes, match="csv: the file is empty"):
+        read_scheme(tmp_path)
+
+
+@pytest.mark.parametrize("data", [b"", "类别\n党群".encode(), b"PK\x03\x04cut short"])
+def test_what_is_no_workbook_is_refused(data):
+    with pytest.raises(BadInput, match=r"not a workbook|damaged"):
+        scheme_from_bytes(data)
+
+
+def test_a_scheme_from_a_later_release_is_refused():
+    with pytest.raises(BadInput, match="format 2"):
+        check_scheme(replace(starter_scheme(), format=2))
