@@ -12,6 +12,8 @@ from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 
+import rjieba
+
 from benchmarks.measures import parser, print_table
 from guidang.commands._labelled import read_examples
 from guidang_segmenter.html_parts import parse_html
@@ -24,6 +26,7 @@ SETS = (*TEXT_SETS, WEB_PAGES)
 SVM = "svm"
 # Accuracy on TEXT_SETS, as the notes that come with the data give it. Not measured here.
 QUOTED = {
+    "Tuned scikit-learn SVM on jieba": (60.2, 91.7, 91.4, 98.2, 90.7),
     "Annif 1.5 svc": (53.8, 87.8, 90.4, 98.2, 88.3),
     "Annif 1.5 omikuji": (51.6, 86.1, 90.5, 97.9, 88.1),
     "Annif 1.5 fastText": (47.3, 85.0, 87.6, 96.1, 85.2),
@@ -79,18 +82,19 @@ def texts_and_labels(path: Path) -> tuple[list[str], list[str | None]]:
     return texts, [document.category for document in documents]
 
 
+def words_and_characters(text: str) -> list[str]:
+    pairs = (text[start : start + 2] for start in range(len(text) - 1))
+    return [*(f"word {word}" for word in rjieba.cut(text)), *text, *pairs]
+
+
 def svm_accuracy(train: Path, test: Path) -> float:
     """A balanced linear SVM on sublinear TF-IDF of words, and of character 1- and 2-grams."""
-    import rjieba
     from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline, make_union
+    from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
     model = make_pipeline(
-        make_union(
-            TfidfVectorizer(tokenizer=rjieba.cut, token_pattern=None, sublinear_tf=True),
-            TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True),
-        ),
+        TfidfVectorizer(analyzer=words_and_characters, sublinear_tf=True),
         LinearSVC(C=0.5, class_weight="balanced", random_state=0),
     )
     return 100 * model.fit(*texts_and_labels(train)).score(*texts_and_labels(test))

@@ -68,7 +68,8 @@ def score(cases: Iterator[Case], show_misses: bool) -> Counter[str]:
 
 
 def processor_seconds(action: Callable[[Any], object], items: Sequence[Any]) -> float:
-    action(items[0])
+    for item in items[:1000]:  # Late imports are paid for here.
+        action(item)
     start = time.process_time()
     for item in items:
         action(item)

@@ -81,7 +81,7 @@ def evaluate_methods(
     scheme, examples, places, notes = prepare(scheme, documents)
     plan = split(examples)
     tested = [documents[places[row]] for part in plan.parts for row in part.test]
-    runs = []
+    runs: list[_Run] = []
     for name, (method, choice) in candidates.items():
         records: list[Record] = []
         for number, part in enumerate(plan.parts):
