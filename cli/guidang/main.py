@@ -8,6 +8,7 @@ import click
 
 from guidang import commands
 from guidang_shared.errors import BadInput, GuidangError
+from guidang_shared.processor import prefer_avx2
 
 
 class _Commands(click.Group):
@@ -37,3 +38,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="guidang")
 def main() -> None:
     """归档: a category and a retention period for each archive document, with the reasons."""
+    prefer_avx2()
