@@ -55,7 +55,18 @@ class Try(_Request, frozen=True, tag="try"):
     document: Document
 
 
-Request = Train | DryRun | Reclassify | Number | Try
+class AskEncoder(_Request, frozen=True, tag="ask_encoder"):
+    pass
+
+
+Request = Train | DryRun | Reclassify | Number | Try | AskEncoder
+
+
+class EncoderOffer(Struct, frozen=True):
+    """Whether the trainer can use an encoder, and the model that it would have to download."""
+
+    installed: bool
+    download: str | None
 
 
 class Accuracy(Struct, frozen=True):

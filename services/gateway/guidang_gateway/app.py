@@ -10,12 +10,38 @@ from guidang_gateway.access import authorise
 from guidang_gateway.context import Gateway
 from guidang_gateway.openapi import register_api
 from guidang_gateway.problems import answer_errors_with_problems
-from guidang_gateway.routes import batches, intake, ops, snapshots, tasks, tokens
+from guidang_gateway.routes import (
+    batches,
+    decisions,
+    filing,
+    intake,
+    jobs,
+    ops,
+    records,
+    schemes,
+    snapshots,
+    tasks,
+    tokens,
+)
+from guidang_gateway.workbench.job_desk import remind_the_trainer
+from guidang_gateway.workbench.shell import serve_pages
 from guidang_shared.register.ids import MAX_FILES
 from guidang_shared.settings import Settings
 
 _STALL_SECONDS = 60
-_ROUTES = (intake, tasks, batches, snapshots, tokens, ops)
+_ROUTES = (
+    intake,
+    tasks,
+    batches,
+    records,
+    decisions,
+    jobs,
+    schemes,
+    filing,
+    snapshots,
+    tokens,
+    ops,
+)
 
 
 class _Request(Request):
@@ -30,11 +56,13 @@ def create_app(settings: Settings) -> Flask:
     # Routes that take documents or files raise the first limit for themselves.
     app.config.update(MAX_CONTENT_LENGTH=1024 * 1024, MAX_FORM_PARTS=MAX_FILES + 10)
     app.extensions["guidang"] = Gateway(settings)
+    remind_the_trainer(app.extensions["guidang"])
     app.before_request(_guard_the_body)
     app.before_request(authorise)
     app.after_request(_keep_private)
     version = importlib.metadata.version("guidang")
     register_api(app, version, [module.blueprint for module in _ROUTES])
+    serve_pages(app)
     answer_errors_with_problems(app)
     return app
 

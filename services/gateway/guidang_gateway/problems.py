@@ -28,9 +28,9 @@ def answer_errors_with_problems(app: Flask) -> None:
     app.register_error_handler(Exception, _from_fault)
 
 
-def _problem(status: int, detail: str) -> Response:
+def _problem(status: int, detail: str, **members: object) -> Response:
     title = HTTPStatus(status).phrase
-    body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail, **members}
     response = Response(msgspec.json.encode(body), status, mimetype="application/problem+json")
     if status in _RETRY_AFTER:
         response.headers["Retry-After"] = _RETRY_AFTER[status]
@@ -41,7 +41,7 @@ def _from_own_error(error: errors.GuidangError) -> Response:
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
     if status == 503:
         log.warning("outage", extra={"cause": str(error)})
-    return _problem(status, str(error))
+    return _problem(status, str(error), **getattr(error, "members", {}))
 
 
 def _from_http_error(error: HTTPException) -> Response:

@@ -1,17 +1,169 @@
-"""The trainer takes its jobs from the register."""
+"""The trainer's jobs: training a candidate, trying one, reclassifying and numbering."""
 
-from guidang_shared.job_kinds import Try
-from guidang_shared.queue.worker import Service, Worker
-from guidang_shared.register import jobs
-from guidang_trainer.pipeline import run
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from guidang_shared.archival_codes import CodePattern
+from guidang_shared.documents import Document
+from guidang_shared.errors import Unavailable
+from guidang_shared.job_kinds import (
+    AskEncoder,
+    Candidate,
+    DryRun,
+    DryRunReport,
+    Number,
+    Reclassify,
+    Tally,
+    Train,
+    Try,
+)
+from guidang_shared.queue.job_runner import JobRunner, Running
+from guidang_shared.queue.worker import Service
+from guidang_shared.records import Record
+from guidang_shared.register import forecasts, search, snapshots
+from guidang_shared.register.migrate import migrate
+from guidang_shared.register.numbering import assign_codes
+from guidang_shared.register.reopening import reopen
+from guidang_shared.register.search import RECLASSIFIABLE, Filter
+from guidang_shared.sandbox import Crashed, Sandbox
+from guidang_trainer import sources, trials
+from guidang_trainer.teaching import Lesson, Taught, encoder_offer, teach
+from guidang_trainer.trials import NotLoaded, Stored
+
+T = TypeVar("T")
+
+_TRAINING_SECONDS = 4 * 3600
+_STEP_SECONDS = 900
+
+# Titles are tried in a child of their own, which keeps its snapshots while a training runs.
+_trying = Sandbox(retire_bytes=2 * 1024**3)
+_working = Sandbox(retire_bytes=2 * 1024**3)
 
 
-def work(worker: Worker, _: str | None) -> None:
-    worker.broker.clear_wake_up("trainer")
-    while claim := jobs.claim_job(worker.register, quick=True):
-        assert isinstance(claim.request, Try)
-        snapshot = worker.snapshots.get(claim.request.version)
-        jobs.finish_job(worker.register, claim, run([claim.request.document], snapshot)[0])
+def perform(job: Running) -> object:
+    request = job.claim.request
+    if isinstance(request, Try):
+        return _with_snapshot(job, _trying, trials.try_document, request.version, request.document)
+    if isinstance(request, AskEncoder):
+        return encoder_offer(job.worker.settings.encoder_path)
+    with closing(_working):
+        match request:
+            case Train():
+                return _train(job, request)
+            case DryRun():
+                return _dry_run(job, request)
+            case Reclassify():
+                return _reclassify(job, request)
+            case Number():
+                return _number(job, request)
 
 
-SERVICE = Service("trainer", work, threads=3)
+def _train(job: Running, request: Train) -> Candidate:
+    items = []
+    for item in sources.read_uploads(request):
+        job.report("Reading the files", 0)
+        items += [item] if item else []
+    uploaded, notes = sources.usable(items)
+    base, active = _stored(job, request.base), _stored(job, _active_version(job))
+    lesson = Lesson(
+        replace(request, files=()), base, active, uploaded, _reviewed(job), _own_prefix(job),
+        job.worker.settings.encoder_path,
+    )  # fmt: skip
+    deadline = time.monotonic() + _TRAINING_SECONDS
+    for step in _working.stream(teach, lesson, seconds=_STEP_SECONDS):
+        if isinstance(step, Taught):
+            candidate, content = step
+        elif time.monotonic() > deadline:
+            raise Crashed(f"Training was stopped after {_TRAINING_SECONDS // 3600} hours")
+        else:
+            job.report(*step)
+    snapshots.store_snapshot(
+        job.register, candidate.version, candidate.summary, content, job.claim.owner
+    )
+    return replace(candidate, notes=notes + candidate.notes)
+
+
+def _dry_run(job: Running, request: DryRun) -> DryRunReport:
+    which = RECLASSIFIABLE & Filter(batch=request.batch).condition()
+    with job.register.read() as connection:
+        total = search.count(connection, which)
+    forecasts.clear_forecasts(job.register, job.claim.id)
+    report = DryRunReport(request.version)
+    for documents, records in _pages(job, which):
+        job.report("Classifying", report.records / max(total, report.records + 1))
+        changed, doubtful = _with_snapshot(
+            job, _working, trials.forecast, request.version, documents, records
+        )
+        forecasts.add_forecasts(job.register, job.claim.id, changed)
+        trials.add_to_report(report, records, changed, doubtful)
+    if (active := _active_version(job)) != request.version and (reviewed := _reviewed(job)):
+        both = _stored(job, request.version), _stored(job, active)
+        report.comparison = _working.call(
+            trials.compare_stored, *both, reviewed, seconds=_TRAINING_SECONDS
+        )
+    return report
+
+
+def _reclassify(job: Running, request: Reclassify) -> Tally:
+    which, reopened = RECLASSIFIABLE & Filter(batch=request.batch).condition(), 0
+    with job.register.read() as connection:
+        total = search.count(connection, which)
+    for span in search.spans(job.register, which):
+        job.report("Queueing", reopened / max(total, reopened + 1))
+        reopened += reopen(job.register, which & span)
+        with suppress(Unavailable):  # The sweep finds them too.
+            job.worker.broker.wake("segmenter")
+    return Tally(reopened)
+
+
+def _number(job: Running, request: Number) -> Tally:
+    scheme = _with_snapshot(job, _working, trials.scheme_of, _active_version(job))
+    pattern, numbered = CodePattern(request.pattern, request.fonds, scheme), 0
+    which = Filter(batch=request.batch, year=request.year)
+    for numbered, total in assign_codes(job.register, pattern, which):
+        job.report("Numbering", numbered / total)
+    return Tally(numbered)
+
+
+def _with_snapshot(
+    job: Running, sandbox: Sandbox, function: Callable[..., T], version: str, *args: object
+) -> T:
+    try:
+        return sandbox.call(function, Stored(version), *args, seconds=_STEP_SECONDS)
+    except NotLoaded:
+        return sandbox.call(function, _stored(job, version), *args, seconds=_STEP_SECONDS)
+
+
+def _stored(job: Running, version: str) -> Stored:
+    return Stored(version, snapshots.snapshot_content(job.register, version))
+
+
+def _active_version(job: Running) -> str:
+    return snapshots.active_version(job.register) or ""
+
+
+def _own_prefix(job: Running) -> str:
+    """Marks the examples that came from this register's records."""
+    return f"{migrate(job.register)}:"
+
+
+def _reviewed(job: Running) -> list[Document]:
+    prefix = _own_prefix(job)
+    return [
+        sources.as_example(prefix, *pair)
+        for page in _pages(job, search.STATUSES["reviewed"])
+        for pair in zip(*page, strict=True)
+    ]
+
+
+def _pages(job: Running, which: Any) -> Iterator[tuple[list[Document], list[Record]]]:
+    for entries in search.entry_pages(job.register, which):
+        whole = [(e.item, e.record) for e in entries if isinstance(e.item, Document) and e.record]
+        yield [item for item, _ in whole], [search.decode_record(record) for _, record in whole]
+
+
+SERVICE = Service("trainer", JobRunner(perform).work, threads=4)

@@ -17,8 +17,8 @@ from guidang_shared.register.schema import jobs
 LEASE_SECONDS = 10
 MAX_ATTEMPTS = 3
 
-# A tried title is waited for, so it has a lane of its own and is not kept.
-_IS_QUICK = jobs.c.kind == "try"
+# A request waits for these, so they have a lane of their own and are not kept.
+_IS_QUICK = jobs.c.kind.in_(("try", "ask_encoder"))
 _QUICK_LIFE_SECONDS = 120
 _UNFINISHED = jobs.c.state.in_(("queued", "running"))
 

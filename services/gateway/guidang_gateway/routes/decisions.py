@@ -1,0 +1,83 @@
+"""Accepting and correcting records, and taking that back."""
+
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+from werkzeug.exceptions import Forbidden
+
+from guidang_gateway.access import allow, caller
+from guidang_gateway.context import gateway
+from guidang_gateway.openapi import FILES, returns
+from guidang_gateway.views import as_json
+from guidang_gateway.workbench import schemas, uploads
+from guidang_gateway.workbench.schemes import reviewing
+from guidang_gateway.workbench.sheet_import import ImportReport, SheetImport
+from guidang_shared.errors import BadInput
+from guidang_shared.register import decisions
+from guidang_shared.register.decisions import Decision, Outcome, Ruling
+from guidang_shared.reviewed_sheet import read_reviewed
+from guidang_shared.verdicts import Unconfirmed, Verdict
+
+blueprint = Blueprint("decisions", __name__, url_prefix="/v1/decisions", description="Review")
+
+
+@blueprint.post("")
+@allow("reviewer")
+@blueprint.arguments(schemas.DecisionRequest, as_kwargs=True)
+@blueprint.doc(responses={201: returns(Outcome, "Every record is settled")})
+def decide(records: list[dict[str, str]], confirm_shorter: bool, **labels: Any) -> Response:
+    """Accept or correct records, all or none"""
+    rulings = {}
+    for fields in records:
+        record_id, revision = fields.pop("id"), fields.pop("revision")
+        rulings[record_id] = Ruling(revision, Verdict(**labels, **fields))
+    if len(rulings) < len(records):
+        raise BadInput("`records` names a record twice")
+    register, by = gateway().register, caller().name
+    return as_json(decisions.decide(register, reviewing(), rulings, by, confirm_shorter), 201)
+
+
+@blueprint.get("")
+@allow("reviewer")
+@blueprint.arguments(schemas.LogQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(dict[str, list[Decision]], "`decisions`, newest first")})
+def get_decisions(limit: int, cursor: int | None = None) -> Response:
+    """List decisions; `cursor` is the last id seen"""
+    return as_json({"decisions": decisions.list_decisions(gateway().register, cursor, limit)})
+
+
+@blueprint.post(f"/<int(max={schemas.MAX_SERIAL}):decision_id>/undo")
+@allow("reviewer")
+@blueprint.arguments(schemas.Confirming, as_kwargs=True)
+@blueprint.doc(responses={201: returns(Outcome, "The undoing is itself a decision")})
+def undo(decision_id: int, confirm_shorter: bool) -> Response:
+    """Undo a decision; only an admin may undo another's"""
+    register, by = gateway().register, caller().name
+    decision = decisions.find_decision(register, decision_id)
+    if decision.by != by and caller().role != "admin":
+        raise Forbidden(f"{decision.by} made this decision; correct the records instead")
+    if decision.kind == "undo":
+        raise BadInput("An undoing cannot be undone; decide the records again")
+    return as_json(decisions.undo(register, reviewing(), decision_id, by, confirm_shorter), 201)
+
+
+@blueprint.post("/import")
+@allow("reviewer")
+@blueprint.arguments(schemas.ImportQuery, location="query", as_kwargs=True)
+@blueprint.doc(
+    requestBody={"required": True, "content": {"multipart/form-data": FILES}},
+    responses={200: returns(ImportReport, "What the sheet did, or would do")},
+)
+def import_sheet(accept_unchanged: bool, dry_run: bool, confirm_shorter: bool) -> Response:
+    """Import a result sheet that was reviewed in a spreadsheet program"""
+    register, terms = gateway().register, reviewing()
+    sheet = SheetImport(terms, accept_unchanged)
+    sheet.read(register, uploads.parse_rows(read_reviewed))
+    if not dry_run:
+        if sheet.report.shorter and not confirm_shorter:
+            raise Unconfirmed(sheet.report.shorter)
+        outcome = decisions.decide_in_chunks(register, terms, sheet.rulings, caller().name)
+        sheet.report.decision = outcome.decision
+        sheet.report.refused += outcome.skipped
+    return as_json(sheet.report)

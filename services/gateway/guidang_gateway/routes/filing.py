@@ -1,0 +1,137 @@
+"""Archival codes, the catalogue, appraisal, and deleting a batch."""
+
+from itertools import chain
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+from msgspec import Struct
+
+from guidang_gateway.access import allow, caller
+from guidang_gateway.context import gateway
+from guidang_gateway.downloads import download
+from guidang_gateway.openapi import returns
+from guidang_gateway.progress import visible_batch
+from guidang_gateway.routes.records import A_FILE
+from guidang_gateway.schemas import WaitQuery
+from guidang_gateway.views import as_json
+from guidang_gateway.workbench import schemas
+from guidang_gateway.workbench.catalogue import write_catalogue, write_due_list
+from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
+from guidang_gateway.workbench.schemes import scheme_of
+from guidang_shared.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.errors import Conflict, NotFound
+from guidang_shared.job_kinds import Number
+from guidang_shared.register import numbering, search
+from guidang_shared.register.batches import delete_batch
+from guidang_shared.register.events import Event, list_events, log_event
+from guidang_shared.register.numbering import Plan, Volume
+from guidang_shared.register.search import Filter
+
+blueprint = Blueprint("filing", __name__, url_prefix="/v1", description="Filing")
+
+
+class Numbering(Struct):
+    """The pattern and fonds that were last used, and what has been numbered."""
+
+    pattern: str
+    fonds: str
+    volumes: list[Volume]
+
+
+class _HasNumbers(Conflict):
+    def __init__(self, count: int) -> None:
+        super().__init__(
+            f"{count:,} of the batch's records have archival codes; to delete it all the same, "
+            "send `confirm_numbered`. Their codes are not given again"
+        )
+        self.members = {"code": "numbered", "records": count}
+
+
+@blueprint.get("/numbering")
+@allow("reviewer")
+@blueprint.doc(responses={200: returns(Numbering, "The volumes are by year and period")})
+def get_numbering() -> Response:
+    """Get the state of the numbering"""
+    register = gateway().register
+    used = next((event.details for event in list_events(register, None, 1, "number")), {})
+    pattern, fonds = used.get("pattern", STANDARD_PATTERN), used.get("fonds", "")
+    return as_json(Numbering(pattern, fonds, numbering.list_volumes(register)))
+
+
+@blueprint.get("/numbering/plan")
+@allow("reviewer")
+@blueprint.arguments(schemas.NumberingRequest, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Plan, "Nothing is numbered")})
+def get_plan(pattern: str, fonds: str, **which: Any) -> Response:
+    """See what numbering would do"""
+    codes = CodePattern(pattern, fonds, scheme_of())
+    return as_json(numbering.plan_numbering(gateway().register, codes, Filter(**which)))
+
+
+@blueprint.post("/jobs/number")
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.NumberingRequest, as_kwargs=True)
+@blueprint.doc(responses=A_JOB)
+def number(wait: float, **asked: Any) -> Response:
+    """Give accepted and reviewed records their archival codes, for good"""
+    CodePattern(asked["pattern"], asked["fonds"], scheme_of())
+    log_event(gateway().register, "number", caller().name, **asked)
+    return answer_with_job(Number(**asked), wait)
+
+
+@blueprint.get("/catalogue")
+@allow("reviewer")
+@blueprint.arguments(schemas.CatalogueQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses=A_FILE)
+def get_catalogue(year: int | None = None, period: str | None = None) -> Response:
+    """Download the 归档文件目录 of the numbered records"""
+    register = gateway().register
+    volumes = [
+        (volume, numbering.volume_entries(register, volume))
+        for volume in numbering.list_volumes(register)
+        if (not year or volume.year == f"{year:04}") and period in (None, volume.period)
+    ]
+    if not volumes:
+        raise NotFound("No such records have archival codes yet")
+    return download(f"{year or ''}归档文件目录.xlsx", lambda file: write_catalogue(file, volumes))
+
+
+@blueprint.get("/appraisal-list")
+@allow("reviewer")
+@blueprint.arguments(schemas.DueQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses=A_FILE)
+def get_due_list(**which: Any) -> Response:
+    """Download the list of records due for appraisal in a year"""
+    entries = chain.from_iterable(
+        search.entry_pages(gateway().register, Filter(**which).condition())
+    )
+    year = which["due"]
+    return download(f"{year}年到期鉴定清册.xlsx", lambda file: write_due_list(file, year, entries))
+
+
+@blueprint.delete("/batches/<batch_id>")
+@blueprint.arguments(schemas.DeletionQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={204: {"description": "Deleted, and logged"}})
+def delete(batch_id: str, confirm_numbered: bool) -> Response:
+    """Delete a batch that was sent by mistake, with its files, records and their history"""
+    register, batch = gateway().register, visible_batch(batch_id)
+    counts = search.count_by_status(register, Filter(batch=batch.id))
+    if counts["numbered"] and not confirm_numbered:
+        raise _HasNumbers(counts["numbered"])
+    log_event(
+        register, "delete_batch", caller().name, batch=batch.id, name=batch.name,
+        owner=batch.owner, records=batch.total, reviewed=counts["reviewed"],
+        numbered=counts["numbered"],
+    )  # fmt: skip
+    delete_batch(register, batch.id)
+    return Response(status=204)
+
+
+@blueprint.get("/events")
+@allow("reviewer")
+@blueprint.arguments(schemas.LogQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(dict[str, list[Event]], "`events`, newest first")})
+def get_events(limit: int, cursor: int | None = None) -> Response:
+    """List deletions, numberings and reclassifications; `cursor` is the last id seen"""
+    return as_json({"events": list_events(gateway().register, cursor, limit)})

@@ -1,0 +1,146 @@
+"""Teaching: training candidates, trying them, and reclassifying."""
+
+from typing import Any
+
+from flask import Response, request
+from flask_smorest import Blueprint
+from msgspec import Struct
+from werkzeug.exceptions import Forbidden
+
+from guidang_gateway.access import allow, caller
+from guidang_gateway.bodies import Body
+from guidang_gateway.context import gateway
+from guidang_gateway.openapi import FILES, returns
+from guidang_gateway.progress import visible_batch
+from guidang_gateway.schemas import PageQuery, WaitQuery
+from guidang_gateway.views import as_json
+from guidang_gateway.workbench import schemas
+from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job, ask_the_trainer, await_job
+from guidang_gateway.workbench.schemes import resolve
+from guidang_shared.documents import parse_document
+from guidang_shared.errors import BadInput
+from guidang_shared.job_kinds import (
+    AskEncoder,
+    DryRun,
+    EncoderOffer,
+    Forecast,
+    Reclassify,
+    Train,
+    Try,
+    Upload,
+)
+from guidang_shared.records import Record
+from guidang_shared.register import jobs
+from guidang_shared.register.events import log_event
+from guidang_shared.register.forecasts import list_forecasts
+from guidang_shared.register.jobs import Job
+from guidang_shared.uploads import MAX_FILE_BYTES
+
+blueprint = Blueprint("jobs", __name__, url_prefix="/v1", description="The trainer's jobs")
+
+
+class Jobs(Struct):
+    jobs: list[Job]
+    next: str | None
+
+
+class Forecasts(Struct):
+    changes: list[Forecast]
+    next: str | None
+
+
+@blueprint.post("/jobs/train")
+@allow("reviewer")
+@blueprint.arguments(schemas.TrainQuery, location="query", as_kwargs=True)
+@blueprint.doc(requestBody={"content": {"multipart/form-data": FILES}}, responses=A_JOB)
+def train(wait: float, base: str, **options: Any) -> Response:
+    """Train a candidate on the reviewed records, and on any files of classified records"""
+    body = Body()
+    sent = list(body.files(MAX_FILE_BYTES)) if body.is_files else []
+    if request.content_length and not sent:
+        raise BadInput("Send files as multipart/form-data, or no body; options go in the query")
+    if options["fresh"] and not sent:
+        raise BadInput("`fresh` needs files to take the categories from")
+    files = tuple(Upload(file.name, file.content) for file in sent)
+    columns = sent[0].column_mapping if sent else None
+    return answer_with_job(Train(resolve(base), None, files, columns, **options), wait)
+
+
+@blueprint.post("/jobs/dry-run")
+@allow("reviewer")
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.DryRunRequest, as_kwargs=True)
+@blueprint.doc(responses=A_JOB)
+def dry_run(wait: float, version: str, batch: str | None = None) -> Response:
+    """Find the stored records that a snapshot would change, and change none"""
+    return answer_with_job(DryRun(resolve(version), batch and visible_batch(batch).id), wait)
+
+
+@blueprint.post("/jobs/reclassify")
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.BatchRequest, as_kwargs=True)
+@blueprint.doc(responses=A_JOB)
+def reclassify(wait: float, batch: str | None = None) -> Response:
+    """Queue again every record that is neither decided by a person nor numbered"""
+    batch = batch and visible_batch(batch).id
+    log_event(
+        gateway().register, "reclassify", caller().name, batch=batch, snapshot=resolve("active")
+    )
+    return answer_with_job(Reclassify(batch), wait)
+
+
+@blueprint.get("/jobs")
+@allow("reviewer")
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Jobs, "Newest first")})
+def get_jobs(limit: int, cursor: str | None = None) -> Response:
+    """List jobs"""
+    found = jobs.list_jobs(gateway().register, cursor, limit)
+    return as_json(Jobs(found, found[-1].id if len(found) == limit else None))
+
+
+@blueprint.get("/jobs/<job_id>")
+@allow("reviewer")
+@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Job, "Its progress, or its result")})
+def get_job(job_id: str, wait: float) -> Response:
+    """Get a job"""
+    return as_json(await_job(job_id, wait))
+
+
+@blueprint.post("/jobs/<job_id>/cancel")
+@allow("reviewer")
+@blueprint.doc(responses={200: returns(Job, "What it had already stored stays")})
+def cancel(job_id: str) -> Response:
+    """Cancel a job; only an admin may cancel another's"""
+    if await_job(job_id, 0).owner != caller().name and caller().role != "admin":
+        raise Forbidden("Someone else started this job")
+    jobs.cancel_job(gateway().register, job_id)
+    return as_json(await_job(job_id, 0))
+
+
+@blueprint.get("/jobs/<job_id>/changes")
+@allow("reviewer")
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Forecasts, "In input order")})
+def get_changes(job_id: str, limit: int, cursor: str = "") -> Response:
+    """List the records that a dry run found would change"""
+    found = list_forecasts(gateway().register, await_job(job_id, 0).id, cursor, limit)
+    return as_json(Forecasts(found, found[-1].id if len(found) == limit else None))
+
+
+@blueprint.post("/try")
+@allow("reviewer")
+@blueprint.arguments(schemas.TryRequest, as_kwargs=True)
+@blueprint.doc(responses={200: returns(Record, "It does not enter the register")})
+def try_title(version: str, **fields: str) -> Response:
+    """Classify a title under any stored snapshot"""
+    return ask_the_trainer(Try(resolve(version), parse_document(fields)))
+
+
+@blueprint.get("/encoder")
+@allow("reviewer")
+@blueprint.doc(responses={200: returns(EncoderOffer, "As the trainer's machine has it")})
+def get_encoder() -> Response:
+    """Find out whether training can use the pretrained encoder"""
+    return ask_the_trainer(AskEncoder())

@@ -1,0 +1,182 @@
+"""The review queue, and all that a reviewer sees of one record."""
+
+from itertools import chain
+from typing import Any, Literal
+
+from flask import Response
+from flask_smorest import Blueprint
+from msgspec import Struct
+
+from guidang_gateway.access import allow
+from guidang_gateway.context import gateway
+from guidang_gateway.downloads import download, result_sheet
+from guidang_gateway.openapi import BINARY, FILES, returns
+from guidang_gateway.progress import is_batch
+from guidang_gateway.views import as_json
+from guidang_gateway.workbench import schemas, uploads
+from guidang_gateway.workbench.schemes import scheme_of
+from guidang_reader.reading import page_image, table_header
+from guidang_shared.documents import Document
+from guidang_shared.errors import NotFound
+from guidang_shared.evidence import ClauseEvidence
+from guidang_shared.likeness import CLOSE
+from guidang_shared.records import Record, revision_of
+from guidang_shared.register import search
+from guidang_shared.register.decisions import Change, history_of
+from guidang_shared.register.lookup import find_entry
+from guidang_shared.register.originals import original_of
+from guidang_shared.register.search import Filter
+from guidang_shared.scheme import Clause
+from guidang_shared.verdicts import verdict_of
+
+blueprint = Blueprint("records", __name__, url_prefix="/v1", description="Finished records")
+
+_TEXT_SHOWN = 5_000
+A_FILE = {200: {"description": "The file", "content": {"application/octet-stream": BINARY}}}
+
+
+class Seen(Struct):
+    """A decision on the record must quote its `revision`."""
+
+    revision: str
+    record: Record
+
+
+class Queue(Struct):
+    """`total` is given on the first page."""
+
+    records: list[Seen]
+    total: int | None
+    next: str | None
+
+
+class Alike(Seen):
+    """`close` is for a title that is nearly the same and has the same category and period."""
+
+    likeness: float
+    close: bool
+
+
+class Detail(Seen):
+    """`text` is the opening of the document's text."""
+
+    text: str | None
+    clauses: list[Clause]
+    history: list[Change]
+
+
+@blueprint.get("/records")
+@allow("reviewer")
+@blueprint.arguments(schemas.RecordsQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(Queue, "The least confident first")})
+def get_records(limit: int, cursor: str | None = None, **which: Any) -> Response:
+    """List finished records"""
+    page = search.find_page(gateway().register, Filter(**which), cursor, limit)
+    seen = [Seen(revision_of(record), record) for record in page.records]
+    return as_json(Queue(seen, page.total, page.next))
+
+
+@blueprint.get("/records/counts")
+@allow("reviewer")
+@blueprint.arguments(schemas.CountsQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(dict[str, int], "Each value of `by`, with its count")})
+def get_counts(by: str, **which: Any) -> Response:
+    """Count finished records"""
+    if by == "status":
+        return as_json(search.count_by_status(gateway().register, Filter(**which)))
+    return as_json(search.count_by(gateway().register, Filter(**which), by))
+
+
+@blueprint.get("/records/export")
+@allow("reviewer")
+@blueprint.arguments(schemas.ExportQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses=A_FILE)
+def export(format: Literal["xlsx", "csv"], **which: Any) -> Response:
+    """Download finished records as a result sheet"""
+    pages = search.entry_pages(gateway().register, Filter(**which).condition())
+    return result_sheet(chain.from_iterable(pages), "复核", format)
+
+
+@blueprint.get("/records/<record_id>")
+@allow("reviewer")
+@blueprint.doc(responses={200: returns(Detail, "With its clauses and its history")})
+def get_record(record_id: str) -> Response:
+    """Get a record for review"""
+    record, item = _finished(record_id, with_item=True)
+    text = item.text[:_TEXT_SHOWN] if isinstance(item, Document) and item.text else None
+    history = history_of(gateway().register, record_id)
+    return as_json(Detail(revision_of(record), record, text, _clauses(record), history))
+
+
+@blueprint.get("/records/<record_id>/alike")
+@allow("reviewer")
+@blueprint.arguments(schemas.AlikeQuery, location="query", as_kwargs=True)
+@blueprint.doc(responses={200: returns(dict[str, list[Alike]], "`records`, the likest first")})
+def get_alike(record_id: str, limit: int, **which: Any) -> Response:
+    """List the records whose titles are like this one's"""
+    record, _ = _finished(record_id)
+    found = [
+        Alike(
+            revision_of(other), other, likeness,
+            close=likeness >= CLOSE and _labels(other) == _labels(record),
+        )
+        for other, likeness in search.find_alike(gateway().register, record, Filter(**which), limit)
+    ]  # fmt: skip
+    return as_json({"records": found})
+
+
+@blueprint.get("/records/<record_id>/pages/<int(min=1,max=100000):page>")
+@allow("reviewer")
+@blueprint.doc(responses={200: {"description": "The page", "content": {"image/jpeg": BINARY}}})
+def get_page(record_id: str, page: int) -> Response:
+    """Get a picture of one of the document's pages"""
+    source, original = _finished(record_id)[0].source, original_of(gateway().register, record_id)
+    with uploads.blaming_the_file():
+        image = page_image(original.name, original.content, source.file if source else None, page)
+    return Response(image, mimetype="image/jpeg")
+
+
+@blueprint.get("/records/<record_id>/file")
+@allow("reviewer")
+@blueprint.doc(responses=A_FILE)
+def get_file(record_id: str) -> Response:
+    """Download the file that the record was read from"""
+    _finished(record_id)
+    original = original_of(gateway().register, record_id)
+    response = download(original.name, lambda file: file.write(original.content))
+    response.mimetype = "application/octet-stream"
+    return response
+
+
+@blueprint.post("/columns")
+@allow("reviewer")
+@blueprint.doc(
+    requestBody={"required": True, "content": {"multipart/form-data": FILES}},
+    responses={200: returns(dict[str, list[str]], "`columns`; nothing is stored")},
+)
+def list_columns() -> Response:
+    """Get a table's headers, to map them to fields"""
+    file = uploads.uploaded_file()
+    with uploads.blaming_the_file():
+        return as_json({"columns": table_header(file.name, file.content)})
+
+
+def _finished(record_id: str, with_item: bool = False) -> tuple[Record, object]:
+    if not is_batch(record_id):
+        entry = find_entry(gateway().register, record_id, with_item=with_item)
+        if entry.record:
+            return search.decode_record(entry.record), entry.item
+    raise NotFound(f"No finished record {record_id}")
+
+
+def _labels(record: Record) -> tuple[str | None, str | None]:
+    verdict = verdict_of(record)
+    return verdict.category, verdict.period
+
+
+def _clauses(record: Record) -> list[Clause]:
+    evidence = record.retention.evidence if record.retention else []
+    cited = {item.clause for item in evidence if isinstance(item, ClauseEvidence)}
+    if not cited or not record.snapshot:
+        return []
+    return [clause for clause in scheme_of(record.snapshot).clauses if clause.id in cited]

@@ -1,0 +1,1 @@
+"""What the workbench's routes share, and the pages themselves."""

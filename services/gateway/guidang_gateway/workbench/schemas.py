@@ -1,0 +1,151 @@
+"""The shapes of the workbench's query strings and request bodies."""
+
+from typing import Any, get_args
+
+from marshmallow import Schema, fields, validate
+
+from guidang_gateway.schemas import MAX_PAGE, WaitQuery, id_field, text_field
+from guidang_shared.archival_codes import STANDARD_PATTERN
+from guidang_shared.documents import MAX_FIELD_CHARS
+from guidang_shared.model import Method
+from guidang_shared.register.rewriting import CHUNK
+from guidang_shared.register.search import Status
+
+MAX_GROUP = 200
+MAX_SERIAL = 2**53
+
+
+def _one_of(choices: Any, **options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(list(choices)), **options)
+
+
+def _year(least: int = 1, **options: Any) -> fields.Integer:
+    return fields.Integer(validate=validate.Range(least, 9999), **options)
+
+
+def _flag(description: str, default: bool = False) -> fields.Boolean:
+    return fields.Boolean(load_default=default, metadata={"description": description})
+
+
+def _limit(default: int, most: int = MAX_PAGE) -> fields.Integer:
+    return fields.Integer(load_default=default, validate=validate.Range(1, most))
+
+
+def _version() -> fields.String:
+    return text_field(load_default="active", metadata={"description": "A version, or `active`"})
+
+
+class FilterQuery(Schema):
+    status = _one_of(get_args(Status), load_default="all")
+    batch = id_field()
+    category = text_field()
+    period = text_field()
+    year = _year(0, metadata={"description": "0 for an unknown year"})
+    reason = text_field(metadata={"description": "The code of a reason for review"})
+    q = text_field(100, metadata={"description": "Words in the title, number or archival code"})
+    due = _year(metadata={"description": "The year in which appraisal falls due"})
+    overdue = _flag("With `due`, earlier years too")
+
+
+class RecordsQuery(FilterQuery):
+    cursor = text_field(metadata={"description": "`next` from the previous page"})
+    limit = _limit(50)
+
+
+class CountsQuery(FilterQuery):
+    by = _one_of(("status", "category", "period", "year", "due", "reason"), load_default="status")
+
+
+class AlikeQuery(FilterQuery):
+    limit = _limit(MAX_GROUP, MAX_GROUP)
+
+
+class ExportQuery(FilterQuery):
+    format = _one_of(("xlsx", "csv"), load_default="xlsx")
+
+
+class LogQuery(Schema):
+    cursor = fields.Integer(validate=validate.Range(1, MAX_SERIAL))
+    limit = _limit(50)
+
+
+class Confirming(Schema):
+    confirm_shorter = _flag("It is meant that a period becomes shorter")
+
+
+class ImportQuery(Confirming):
+    accept_unchanged = _flag("Doubtful rows that were left as they are count as accepted")
+    dry_run = _flag("Only report what the sheet would do")
+
+
+class SeenRecord(Schema):
+    id = id_field(required=True)
+    revision = text_field(required=True)
+    title = text_field(MAX_FIELD_CHARS)
+    doc_number = text_field(MAX_FIELD_CHARS)
+    author = text_field(MAX_FIELD_CHARS)
+    date = text_field()
+
+
+class DecisionRequest(Confirming):
+    records = fields.List(
+        fields.Nested(SeenRecord), required=True, validate=validate.Length(1, CHUNK)
+    )
+    category = text_field()
+    period = text_field()
+
+
+class SchemeQuery(Schema):
+    format = _one_of(("json", "sheets", "xlsx"), load_default="json")
+
+
+class VersionQuery(Schema):
+    base = _version()
+
+
+class TrainQuery(WaitQuery, VersionQuery):
+    corrections = _flag("Learn from the reviewed records", default=True)
+    fresh = _flag("Drop the base's scheme and examples, and take the categories from the files")
+    method = _one_of(get_args(Method))
+    precision = fields.Float(validate=validate.Range(0.5, 1, max_inclusive=False))
+    encoder = fields.Boolean(metadata={"description": "Use the pretrained encoder"})
+
+
+class SchemeJobQuery(WaitQuery, VersionQuery):
+    pass
+
+
+class BatchRequest(Schema):
+    batch = id_field()
+
+
+class DryRunRequest(BatchRequest):
+    version = _version()
+
+
+class TryRequest(Schema):
+    version = _version()
+    title = text_field(MAX_FIELD_CHARS, required=True)
+    doc_number = text_field()
+    author = text_field()
+    date = text_field()
+
+
+class NumberingRequest(BatchRequest):
+    pattern = text_field(100, load_default=STANDARD_PATTERN)
+    fonds = text_field(30, load_default="")
+    year = _year()
+
+
+class CatalogueQuery(Schema):
+    year = _year()
+    period = text_field()
+
+
+class DueQuery(BatchRequest):
+    due = _year(required=True, data_key="year")
+    overdue = _flag("Earlier years too")
+
+
+class DeletionQuery(Schema):
+    confirm_numbered = _flag("It is meant that records with archival codes are deleted")

@@ -1,0 +1,47 @@
+"""Where a job's examples come from: uploaded past years, and records that people have reviewed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from guidang_reader.paths import label_by_folder
+from guidang_reader.reading import read_file, read_scan
+from guidang_reader.scans import Scan
+from guidang_shared.content import BODY_CHARS
+from guidang_shared.documents import Document, Rejected
+from guidang_shared.errors import BadInput
+from guidang_shared.job_kinds import Train
+from guidang_shared.records import Record
+from guidang_shared.verdicts import verdict_of
+
+_CAUSES_SHOWN = 3
+
+
+def read_uploads(request: Train) -> Iterator[Document | Rejected | None]:
+    """Yields None for each thing read, as a sign of life, and then a file's labelled items."""
+    for file in request.files:
+        items = []
+        for item in read_file(file.name, file.content, request.columns):
+            items.append(read_scan(item) if isinstance(item, Scan) else item)
+            yield None
+        yield from label_by_folder(file.name, items)
+
+
+def usable(items: list[Document | Rejected]) -> tuple[list[Document], list[str]]:
+    """The documents, and notes on the rest. Raises BadInput if files gave none."""
+    documents = [item for item in items if isinstance(item, Document)]
+    causes = Counter(item.error for item in items if isinstance(item, Rejected))
+    notes = [f"Left out ({count:,}): {cause}" for cause, count in causes.most_common(_CAUSES_SHOWN)]
+    if items and not documents:
+        raise BadInput("; ".join(cause for cause, _ in causes.most_common(_CAUSES_SHOWN)))
+    return documents, notes
+
+
+def as_example(prefix: str, document: Document, record: Record) -> Document:
+    """The document under the fields and labels that a person gave it."""
+    verdict = verdict_of(record)
+    # Enough for the opening that the methods read, even if OCR has spaced it out.
+    text = document.text and document.text.lstrip()[: 4 * BODY_CHARS]
+    return Document(
+        prefix + record.id, verdict.title, verdict.doc_number, verdict.author, verdict.date,
+        text, document.html, verdict.category, verdict.period,
+    )  # fmt: skip

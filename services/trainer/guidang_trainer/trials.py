@@ -1,0 +1,123 @@
+"""Trying a snapshot before it goes live. The functions here run in the sandbox."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from guidang_shared.documents import Document
+from guidang_shared.errors import GuidangError
+from guidang_shared.job_kinds import Accuracy, Answer, Comparison, DryRunReport, Forecast
+from guidang_shared.records import Declared, Record
+from guidang_shared.scheme import Scheme
+from guidang_shared.scores import score_records
+from guidang_shared.snapshot import Snapshot
+from guidang_shared.verdicts import Reviewing, verdict_of
+
+_KEPT_IN_MEMORY = 3
+_loaded: dict[str, Snapshot] = {}
+
+
+class NotLoaded(GuidangError):
+    """This child has not seen the snapshot yet; ask again with its content."""
+
+
+class Stored(NamedTuple):
+    """A snapshot's version, and its file if the child may not have it."""
+
+    version: str
+    content: bytes | None = None
+
+    def load(self) -> Snapshot:
+        if snapshot := _loaded.pop(self.version, None):
+            return _loaded.setdefault(self.version, snapshot)
+        if self.content is None:
+            raise NotLoaded(self.version)
+        if len(_loaded) == _KEPT_IN_MEMORY:
+            del _loaded[next(iter(_loaded))]
+        return _loaded.setdefault(self.version, Snapshot.from_bytes(self.content))
+
+
+def scheme_of(stored: Stored) -> Scheme:
+    return stored.load().scheme
+
+
+def try_document(stored: Stored, document: Document) -> Record:
+    return _run([document], stored.load())[0]
+
+
+def forecast(
+    stored: Stored, documents: Sequence[Document], records: Sequence[Record]
+) -> tuple[list[Forecast], int]:
+    """The records whose answer would change, and how many of all would be in doubt."""
+    snapshot = stored.load()
+    reviewing = snapshot.cached(_reviewing)
+    changed, doubtful = [], 0
+    for old, new in zip(records, _run(documents, snapshot), strict=True):
+        before, after = _answer(old), _answer(new)
+        doubtful += after.doubtful
+        if (before.category, before.period) != (after.category, after.period):
+            shorter = reviewing.is_shorter(after.period, before.period)
+            changed.append(Forecast(old.id, old.fields.title, before, after, shorter))
+    return changed, doubtful
+
+
+def add_to_report(
+    report: DryRunReport, records: Sequence[Record], changed: list[Forecast], doubtful: int
+) -> None:
+    report.records += len(records)
+    report.changed += len(changed)
+    report.categories += sum(one.before.category != one.after.category for one in changed)
+    report.periods += sum(one.before.period != one.after.period for one in changed)
+    report.shorter += sum(one.shorter for one in changed)
+    report.doubtful_before += sum(bool(record.review) for record in records)
+    report.doubtful_after += doubtful
+
+
+def compare_stored(
+    candidate: Stored, active: Stored, reviewed: list[Document]
+) -> Comparison | None:
+    snapshots = candidate.load(), active.load()
+    return compare(*snapshots, unseen(reviewed, snapshots))
+
+
+def compare(candidate: Snapshot, active: Snapshot, held_out: list[Document]) -> Comparison | None:
+    if not held_out:
+        return None
+    return Comparison(
+        len(held_out), active.version, _accuracy(active, held_out), _accuracy(candidate, held_out)
+    )
+
+
+def unseen(reviewed: Iterable[Document], snapshots: Iterable[Snapshot]) -> list[Document]:
+    """Those that no snapshot has as an example, by id or by title."""
+    known: set[str | None] = set()
+    for snapshot in snapshots:
+        known.update(example.id for example in snapshot.examples)
+        known.update(example.content.fields.title for example in snapshot.examples)
+        known.update(example.title for example in snapshot.scheme.examples)
+    known.discard(None)
+    return [one for one in reviewed if one.id not in known and one.title not in known]
+
+
+def _accuracy(snapshot: Snapshot, held_out: list[Document]) -> Accuracy:
+    labels = [Declared(one.category, one.retention) for one in held_out]
+    scores = score_records(_run(held_out, snapshot), labels, snapshot.scheme)
+    return Accuracy(
+        scores.category.accuracy if scores.category else 0.0,
+        scores.retention.accuracy if scores.retention else None,
+    )
+
+
+def _run(documents: Sequence[Document], snapshot: Snapshot) -> list[Record]:
+    # Late, so that the worker itself, which only names these functions, stays small.
+    from guidang_trainer.pipeline import run
+
+    return run(documents, snapshot)
+
+
+def _reviewing(snapshot: Snapshot) -> Reviewing:
+    return Reviewing(snapshot.scheme)
+
+
+def _answer(record: Record) -> Answer:
+    verdict = verdict_of(record)
+    return Answer(verdict.category, verdict.period, bool(record.review))

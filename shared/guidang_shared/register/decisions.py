@@ -1,0 +1,204 @@
+"""People's decisions on records: making them, undoing them, and their history."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, func, insert, select
+
+from guidang_shared.errors import Conflict, NotFound
+from guidang_shared.records import Decided, Record, revision_of
+from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.rewriting import chunks, lock_records, rewrite
+from guidang_shared.register.schema import changes, decisions
+from guidang_shared.register.search import decode_record, load_records
+from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
+
+Kind = Literal["review", "import", "undo"]
+
+
+class Stale(Conflict):
+    """Records are no longer as the reviewer saw them."""
+
+    def __init__(self, message: str, record_ids: Sequence[str]) -> None:
+        super().__init__(message)
+        self.members = {"code": "stale", "ids": list(record_ids[:100])}
+
+
+class Ruling(NamedTuple):
+    """A verdict on a record as it stood at `revision`."""
+
+    revision: str
+    verdict: Verdict
+
+
+class Outcome(Struct, frozen=True):
+    """`skipped` counts the records left alone because someone else had changed them."""
+
+    decision: int | None
+    records: int
+    skipped: int = 0
+
+
+class Decision(Struct, frozen=True):
+    id: int
+    kind: Kind
+    by: str
+    at: float
+    records: int
+
+
+class Change(Struct, frozen=True):
+    decision: int
+    kind: Kind
+    by: str
+    at: float
+    before: Verdict
+    after: Verdict
+
+
+def decide(
+    register: Register,
+    reviewing: Reviewing,
+    rulings: Mapping[str, Ruling],
+    by: str,
+    confirm_shorter: bool,
+) -> Outcome:
+    """All of the rulings or none."""
+    with register.write() as connection:
+        decided = _open(connection, "review", by)
+        pairs = _settled(connection, reviewing, rulings, list(rulings), decided)
+        if stale := sorted(rulings.keys() - {before.id for before, _ in pairs}):
+            raise Stale(
+                f"{len(stale)} of the records changed since they were read, or are being "
+                f"reclassified, such as {stale[0]}; nothing was decided",
+                stale,
+            )
+        _check_confirmed(sum(reviewing.shortens(*pair) for pair in pairs), confirm_shorter)
+        _store(connection, decided.id, pairs)
+    return Outcome(decided.id, len(pairs))
+
+
+def decide_in_chunks(
+    register: Register, reviewing: Reviewing, rulings: Mapping[str, Ruling], by: str
+) -> Outcome:
+    """Any number of rulings that the caller has checked, as one decision."""
+    if not rulings:
+        return Outcome(None, 0)
+    with register.write() as connection:
+        decided = _open(connection, "import", by)
+    stored = 0
+    for chunk in chunks(sorted(rulings)):
+        with register.write() as connection:
+            pairs = _settled(connection, reviewing, rulings, chunk, decided)
+            _store(connection, decided.id, pairs)
+        stored += len(pairs)
+    return Outcome(decided.id, stored, len(rulings) - stored)
+
+
+def undo(
+    register: Register, reviewing: Reviewing, decision: int, by: str, confirm_shorter: bool
+) -> Outcome:
+    """Put records back as they were, except those decided again or numbered since."""
+    touched = select(changes.c.record_id).where(changes.c.decision == decision)
+    restorable: list[str] = []
+    shortened = 0
+    with register.read() as connection:
+        record_ids = connection.scalars(touched.order_by(changes.c.record_id)).all()
+        for chunk in chunks(record_ids):
+            for now, then in _reversals(connection, decision, load_records(connection, chunk)):
+                restorable.append(now.id)
+                shortened += reviewing.is_shorter(verdict_of(then).period, verdict_of(now).period)
+    if not restorable:
+        raise Stale("Nothing to undo: the records have been changed or numbered since", record_ids)
+    _check_confirmed(shortened, confirm_shorter)
+    with register.write() as connection:
+        undoing = _open(connection, "undo", by)
+    restored = 0
+    for chunk in chunks(restorable):
+        with register.write() as connection:
+            pairs = _reversals(connection, decision, lock_records(connection, chunk))
+            _store(connection, undoing.id, pairs)
+        restored += len(pairs)
+    return Outcome(undoing.id, restored, len(record_ids) - restored)
+
+
+def _open(connection: Connection, kind: Kind, by: str) -> Decided:
+    now = time.time()
+    new = insert(decisions).values(kind=kind, decided_by=by, decided_at=now)
+    return Decided(connection.execute(new.returning(decisions.c.id)).scalar_one(), by, now)
+
+
+def _settled(
+    connection: Connection,
+    reviewing: Reviewing,
+    rulings: Mapping[str, Ruling],
+    record_ids: Sequence[str],
+    decided: Decided,
+) -> list[tuple[Record, Record]]:
+    """Before and after, for those records that are still at their ruling's revision."""
+    return [
+        (record, reviewing.settle(record, rulings[key].verdict, decided))
+        for key, record in lock_records(connection, record_ids).items()
+        if revision_of(record) == rulings[key].revision
+    ]
+
+
+def _reversals(
+    connection: Connection, decision: int, present: dict[str, Record]
+) -> list[tuple[Record, Record]]:
+    earlier = select(changes.c.record_id, changes.c.record_before)
+    earlier = earlier.where(changes.c.decision == decision, changes.c.record_id.in_(present))
+    pairs = [(present[key], decode_record(then)) for key, then in connection.execute(earlier)]
+    return [
+        (now, then)
+        for now, then in pairs
+        if now.decided and now.decided.id == decision and now.archival_code == then.archival_code
+    ]
+
+
+def _check_confirmed(shortened: int, confirmed: bool) -> None:
+    if shortened and not confirmed:
+        raise Unconfirmed(shortened)
+
+
+def _store(connection: Connection, decision: int, pairs: list[tuple[Record, Record]]) -> None:
+    encode = msgspec.json.encode
+    rewrite(connection, [after for _, after in pairs])
+    rows = [(old.id, decision, encode(old), encode(verdict_of(new))) for old, new in pairs]
+    insert_rows(connection, changes, rows)
+
+
+_SIZE = select(func.count()).where(changes.c.decision == decisions.c.id).scalar_subquery()
+_DECISIONS = select(decisions, _SIZE).order_by(decisions.c.id.desc())
+
+
+def find_decision(register: Register, decision: int) -> Decision:
+    with register.read() as connection:
+        row = connection.execute(_DECISIONS.where(decisions.c.id == decision)).first()
+    if row is None:
+        raise NotFound(f"No decision {decision}")
+    return Decision(*row)
+
+
+def list_decisions(register: Register, before: int | None, limit: int) -> list[Decision]:
+    """Newest first."""
+    page = _DECISIONS.where(decisions.c.id < before) if before else _DECISIONS
+    with register.read() as connection:
+        return [Decision(*row) for row in connection.execute(page.limit(limit))]
+
+
+def history_of(register: Register, record_id: str) -> list[Change]:
+    """Newest first."""
+    history = select(decisions, changes.c.record_before, changes.c.verdict).join(changes)
+    history = history.where(changes.c.record_id == record_id).order_by(decisions.c.id.desc())
+    with register.read() as connection:
+        return [
+            Change(
+                number, kind, by, at,
+                verdict_of(decode_record(before)), msgspec.json.decode(after, type=Verdict),
+            )
+            for number, kind, by, at, before, after in connection.execute(history)
+        ]  # fmt: skip

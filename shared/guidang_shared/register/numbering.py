@@ -1,0 +1,162 @@
+"""Giving records their archival codes, and reading them back in the catalogue's order."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    delete,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    tuple_,
+)
+
+from guidang_shared.archival_codes import CodePattern, year_of
+from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.lookup import Entry
+from guidang_shared.register.rewriting import CHUNK, chunks, lock_records, rewrite
+from guidang_shared.register.schema import facts, numbers, originals, results, series
+from guidang_shared.register.search import STATUSES, Filter, load_entries
+
+_row = results.c
+_UNNUMBERED = _row.archival_code.is_(None) & _row.category.is_not(None)
+_BY_DATE = func.coalesce(_row.date, "9"), _row.id
+_SAMPLES = 3
+# The part of an id that all rows of one uploaded file share.
+_FILE_CHARS = 21
+
+
+class Plan(Struct, frozen=True):
+    """What numbering would do. The other counts are of records that it would pass over."""
+
+    ready: int
+    doubtful: int
+    duplicates: int
+    without_year: int
+    without_period: int
+    first_codes: list[str]
+
+
+def _obstacles(pattern: CodePattern) -> list[ColumnElement[bool]]:
+    """In the order of Plan's counts."""
+    copies = select(func.substr(originals.c.id, 1, _FILE_CHARS))
+    copies = copies.where(originals.c.duplicate_of.is_not(None))
+    # A file sent twice would be numbered twice, unless a person has said that it is wanted.
+    duplicate = _row.decision.is_(None) & func.substr(_row.id, 1, _FILE_CHARS).in_(copies)
+    return [
+        STATUSES["doubtful"],
+        duplicate,
+        func.coalesce(_row.date, "") < "0001" if "year" in pattern.parts else false(),
+        _row.period.is_(None) if "period" in pattern.parts else false(),
+    ]
+
+
+def _ready(pattern: CodePattern, which: Filter) -> ColumnElement[bool]:
+    return and_(which.condition(), _UNNUMBERED, ~or_(*_obstacles(pattern)))
+
+
+def plan_numbering(register: Register, pattern: CodePattern, which: Filter) -> Plan:
+    counted, clear = [], and_(true())
+    for obstacle in _obstacles(pattern):
+        counted.append(func.count().filter(clear & obstacle))
+        clear &= ~obstacle
+    totals = select(func.count(), *counted).where(which.condition(), _UNNUMBERED)
+    first = select(_row.date, _row.period, _row.category).where(_ready(pattern, which))
+    with register.read() as connection:
+        row: Any = connection.execute(totals).one()
+        names = [
+            pattern.series(year_of(date), period or "", category)
+            for date, period, category in connection.execute(
+                first.order_by(*_BY_DATE).limit(_SAMPLES)
+            )
+        ]
+        codes = list(map(pattern.code, names, _next_items(connection, names)))
+    total, doubtful, duplicates, no_year, no_period = row
+    ready = total - doubtful - duplicates - no_year - no_period
+    return Plan(ready, doubtful, duplicates, no_year, no_period, codes)
+
+
+def assign_codes(
+    register: Register, pattern: CodePattern, which: Filter
+) -> Iterator[tuple[int, int]]:
+    """Number what is ready, by date, after each series' last item. Yields (numbered, of)."""
+    ready = _ready(pattern, which)
+    with register.read() as connection:
+        record_ids = connection.scalars(select(_row.id).where(ready).order_by(*_BY_DATE)).all()
+    numbered = 0
+    for chunk in chunks(record_ids):
+        with register.write() as connection:
+            numbered += _number(connection, pattern, chunk, ready)
+        yield numbered, len(record_ids)
+
+
+def _number(
+    connection: Connection, pattern: CodePattern, chunk: Sequence[str], ready: ColumnElement[bool]
+) -> int:
+    # One numbering at a time: a series that does not exist yet has no row to lock.
+    connection.execute(select(facts).where(facts.c.name == "register_id").with_for_update())
+    found = list(lock_records(connection, chunk, ready).values())
+    places = [(year_of(r.fields.date), r.retention.period if r.retention else "") for r in found]
+    names = [
+        pattern.series(*place, record.category.name if record.category else "")
+        for record, place in zip(found, places, strict=True)
+    ]
+    items = _next_items(connection, names)
+    rows = [
+        (record.id, pattern.code(name, item), *place, name, item)
+        for record, place, name, item in zip(found, places, names, items, strict=True)
+    ]
+    insert_rows(connection, numbers, rows)
+    rewrite(
+        connection, [replace(r, archival_code=row[1]) for r, row in zip(found, rows, strict=True)]
+    )
+    connection.execute(delete(series).where(series.c.name.in_(set(names))))
+    insert_rows(connection, series, list(dict(zip(names, items, strict=True)).items()))
+    return len(found)
+
+
+def _next_items(connection: Connection, names: list[str]) -> list[int]:
+    known = select(series.c.name, series.c.last_item).where(series.c.name.in_(set(names)))
+    last = dict(connection.execute(known).all())
+    items = []
+    for name in names:
+        last[name] = last.get(name, 0) + 1
+        items.append(last[name])
+    return items
+
+
+class Volume(Struct, frozen=True):
+    """The records numbered under one year and period. Either is empty if it was unknown."""
+
+    year: str
+    period: str
+    records: int
+
+
+def list_volumes(register: Register) -> list[Volume]:
+    place = numbers.c.year, numbers.c.period
+    with register.read() as connection:
+        volumes = select(*place, func.count()).group_by(*place).order_by(*place)
+        return [Volume(*row) for row in connection.execute(volumes)]
+
+
+def volume_entries(register: Register, volume: Volume) -> Iterator[Entry]:
+    order = numbers.c.series, numbers.c.item
+    listed = select(numbers.c.record_id, *order).order_by(*order).limit(CHUNK)
+    listed = listed.where(numbers.c.year == volume.year, numbers.c.period == volume.period)
+    after: Any = "", 0
+    while True:
+        with register.read() as connection:
+            page = connection.execute(listed.where(tuple_(*order) > after)).all()
+            entries = load_entries(connection, [row.record_id for row in page])
+        if not page:
+            return
+        yield from entries
+        after = tuple(page[-1][1:])
