@@ -4,19 +4,18 @@ import msgspec
 
 from guidang_classifier.stage import classify
 from guidang_shared import lots
-from guidang_shared.queue import flight
 from guidang_shared.queue.worker import Service, Worker
 
 
 def work(worker: Worker, token: str | None) -> None:
-    if not token or not (cargo := flight.take(worker.broker, token, "classifier", worker.id)):
+    if not token or not (cargo := worker.take(token)):
         return
     with worker.holding(token):
         snapshot = worker.snapshots.get(cargo.snapshot)
         with worker.time_limit():
             lot = classify(lots.unpack(cargo.lot, lots.SegmentedLot), snapshot)
         cargo = msgspec.structs.replace(cargo, lot=lots.pack(lot))
-        flight.hand_on(worker.broker, token, worker.id, "retention", cargo)
+        worker.hand_on(token, "retention", cargo)
 
 
 SERVICE = Service("classifier", work, prepare=lambda snapshot: None)

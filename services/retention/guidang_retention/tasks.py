@@ -14,7 +14,7 @@ log = logging.getLogger("guidang.retention")
 
 
 def work(worker: Worker, token: str | None) -> None:
-    if not token or not (cargo := flight.take(worker.broker, token, "retention", worker.id)):
+    if not token or not (cargo := worker.take(token)):
         return
     with worker.holding(token):
         snapshot = worker.snapshots.get(cargo.snapshot)

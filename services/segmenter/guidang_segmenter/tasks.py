@@ -1,7 +1,5 @@
 """The segmenter claims each lot from the register and starts it on its way."""
 
-from guidang_shared.snapshot import Snapshot
-
 from guidang_segmenter.stage import segment
 from guidang_shared import lots
 from guidang_shared.documents import Document
@@ -11,6 +9,7 @@ from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.bundles import attachment
 from guidang_shared.register.documents import unfinished_documents
 from guidang_shared.roles import MAIN_ROLES
+from guidang_shared.snapshot import Snapshot
 
 
 def work(worker: Worker, _: str | None) -> None:
@@ -29,7 +28,7 @@ def work(worker: Worker, _: str | None) -> None:
         with worker.time_limit():
             lot = segment([documents[key] for key in ids], snapshot, vectors)
         cargo = flight.Cargo(lease.snapshot, ids, vectors is not None, lots.pack(lot))
-        flight.hand_on(worker.broker, lease.token, worker.id, "classifier", cargo)
+        worker.hand_on(lease.token, "classifier", cargo)
 
 
 def prepare(snapshot: Snapshot) -> None:

@@ -10,16 +10,14 @@ from guidang_shared.queue.broker import Broker
 
 # Lots that nobody closed, as when their batch was deleted, must not stay for ever.
 _KEEP_SECONDS = 6 * 3600
+# A lot whose cargo has lapsed while no worker came for it is simply claimed again.
+_CARGO_SECONDS = 600
 
-_TAKE = """
-local role, holder, cargo = unpack(redis.call('HMGET', KEYS[1], 'role', 'holder', 'cargo'))
-if role ~= ARGV[1] or holder ~= '' then return false end
-redis.call('HSET', KEYS[1], 'holder', ARGV[2])
-return cargo
-"""
-_HAND_ON = """
-if redis.call('HGET', KEYS[1], 'holder') ~= ARGV[1] then return 0 end
-redis.call('HSET', KEYS[1], 'role', ARGV[2], 'holder', '', 'cargo', ARGV[3])
+# The cargo has a key of its own, because a script would copy its megabyte twice.
+_MOVE = """
+local role, holder = unpack(redis.call('HMGET', KEYS[1], 'role', 'holder'))
+if role ~= ARGV[1] or holder ~= ARGV[2] then return 0 end
+redis.call('HSET', KEYS[1], 'role', ARGV[3], 'holder', ARGV[4])
 return 1
 """
 
@@ -49,15 +47,17 @@ def begin(broker: Broker, token: str, role: str, holder: str) -> None:
 
 def take(broker: Broker, token: str, role: str, holder: str) -> Cargo | None:
     """None for a repeated or stale task."""
-    with broker.redis() as client:
-        cargo = client.eval(_TAKE, 1, broker.key("lot", token), role, holder)
-    return msgspec.msgpack.decode(cargo, type=Cargo) if cargo else None
+    with broker.redis() as client, client.pipeline() as pipeline:
+        pipeline.eval(_MOVE, 1, broker.key("lot", token), role, "", role, holder)
+        taken, cargo = pipeline.getdel(broker.key("cargo", token, role)).execute()
+    return msgspec.msgpack.decode(cargo, type=Cargo) if taken and cargo else None
 
 
-def hand_on(broker: Broker, token: str, holder: str, role: str, cargo: Cargo) -> None:
-    with broker.redis() as client:
-        packed = msgspec.msgpack.encode(cargo)
-        still_held = client.eval(_HAND_ON, 1, broker.key("lot", token), holder, role, packed)
+def hand_on(broker: Broker, token: str, held: Position, role: str, cargo: Cargo) -> None:
+    key = broker.key("cargo", token, role)
+    with broker.redis() as client, client.pipeline(transaction=False) as pipeline:
+        pipeline.set(key, msgspec.msgpack.encode(cargo), ex=_CARGO_SECONDS)
+        _, still_held = pipeline.eval(_MOVE, 1, broker.key("lot", token), *held, role, "").execute()
     if still_held:
         broker.send(role, token)
 

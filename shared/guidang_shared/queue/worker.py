@@ -117,6 +117,12 @@ class Worker:
             yield lease
             flight.end(self.broker, lease.token)
 
+    def take(self, token: str) -> flight.Cargo | None:
+        return flight.take(self.broker, token, self.service.role, self.id)
+
+    def hand_on(self, token: str, role: str, cargo: flight.Cargo) -> None:
+        flight.hand_on(self.broker, token, flight.Position(self.service.role, self.id), role, cargo)
+
     @contextmanager
     def holding(self, token: str) -> Iterator[None]:
         """Work on a lot. A fault inside ends the block, and the lot is recovered."""

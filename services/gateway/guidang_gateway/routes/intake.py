@@ -24,7 +24,7 @@ _ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
 
 @blueprint.post("/documents")
 @allow("intake", "reviewer")
-@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.arguments(WaitQuery(), location="query", as_kwargs=True)
 @blueprint.doc(
     parameters=[_KEY],
     requestBody={

@@ -26,7 +26,7 @@ _RECORD_OR_BATCH = {
 
 @blueprint.get("/<task_id>")
 @any_role
-@blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
+@blueprint.arguments(WaitQuery(), location="query", as_kwargs=True)
 @blueprint.doc(responses={200: _RECORD_OR_BATCH})
 def get_task(task_id: str, wait: float) -> Response:
     """Get a document's record or a batch's progress"""
