@@ -63,6 +63,8 @@ class Acceptance(Struct, frozen=True):
     similarity: _Share = 0.0
     # Whether an answer on which the dictionaries and the model agree needs no other support.
     trust_rules: bool = True
+    # How often the surest answers were right. No answer is shown with more confidence.
+    ceiling: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
     held_out: int = 0
     accuracy: _Share | None = None
     share_accepted: _Share | None = None
@@ -77,6 +79,11 @@ class Acceptance(Struct, frozen=True):
             for least in (self.confidence, self.encoder_confidence)
         )
         return confidences >= np.where(by_encoder, second, first)
+
+    def shown(self, confidences: np.ndarray) -> np.ndarray:
+        """The highest confidences pressed under the ceiling, in the same order."""
+        knee = 2 * self.ceiling - 1
+        return np.minimum(confidences, np.interp(confidences, [knee, 1], [knee, self.ceiling]))
 
     def is_familiar(self, familiarity: np.ndarray, similarity: np.ndarray) -> np.ndarray:
         return (familiarity >= self.familiarity) & (similarity >= max(self.similarity, 1e-6))

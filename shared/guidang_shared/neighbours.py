@@ -83,7 +83,9 @@ def class_means(cosines: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
     for column, examples in enumerate(members):
         if len(examples):
             k = class_k(len(examples))
-            means[:, column] = np.sort(cosines[:, examples], axis=1)[:, -k:].cumsum(1)[:, -1] / k
+            top = np.partition(cosines.take(examples, axis=1), -k, axis=1)[:, -k:]
+            # Unlike sum, cumsum adds in the same order in a lot of any size.
+            means[:, column] = top.cumsum(axis=1)[:, -1] / k
     return means
 
 

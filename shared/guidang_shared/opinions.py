@@ -68,7 +68,7 @@ def form_opinions(
     head, labels = scorer.head, scorer.head.labels
     rows = np.arange(len(scores.probabilities))
     best = scores.probabilities.argmax(axis=1)
-    confidences = scores.probabilities[rows, best]
+    confidences = head.acceptance.shown(scores.probabilities[rows, best])
     # A margin on strange text says little.
     familiar = head.acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
     confidences = np.where(familiar, confidences, np.minimum(confidences, 0.5))
@@ -78,7 +78,12 @@ def form_opinions(
 
     evidence = _word_evidence(scorer, scores.scaled, best, vocabulary)
     if len(labels) > 1:
-        runners_up = zip(evidence, second.tolist(), _rounded(others[rows, second]), strict=True)
+        runners_up = zip(
+            evidence,
+            second.tolist(),
+            _rounded(np.minimum(others[rows, second], confidences)),
+            strict=True,
+        )
         for found, label, score in runners_up:
             found.append(RunnerUpEvidence(labels[label], score))
     for found, examples in zip(evidence, example_evidence(head, scores), strict=True):

@@ -165,9 +165,11 @@ def test_a_category_without_examples_is_known_by_its_name():
 @cache
 def with_terms():
     terms = (
-        Term("甲工程", "生产", DECISIVE), Term("乙工程", "经营", DECISIVE), Term("丙工程", "行政", 3),
+        Term("甲工程", "生产", DECISIVE),
+        Term("乙工程", "经营", DECISIVE),
+        Term("丙工程", "行政", 3),
         *(Term(word, name, 3) for name, words in SUBJECTS.items() for word in words[:8]),
-    )  # fmt: skip
+    )
     return build_snapshot(Scheme(categories=CATEGORIES, terms=terms), titles(400)).snapshot
 
 

@@ -31,7 +31,7 @@ def threshold(confidences, right, votes=None):
 
 def test_a_promise_takes_enough_right_answers():
     needed = examples_needed(0.98)
-    assert 0.97**needed <= 0.1 < 0.97 ** (needed - 1)
+    assert 0.97**needed <= 0.05 < 0.97 ** (needed - 1)
     assert threshold([0.9] * needed, [True] * needed) == 0.9
     assert threshold([0.9] * (needed - 1), [True] * (needed - 1)) is None
 
@@ -80,6 +80,7 @@ def test_too_few_examples_accept_nothing_and_say_why():
     training = build_snapshot(None, titles(40))
     assert says(training, "too few examples to promise 98%")
     assert codes(answer(training, titles(40)[0].title)) == ["uncalibrated"]
+    assert answer(training, titles(40)[0].title).category.confidence < 0.95
 
 
 @pytest.mark.parametrize("blank", ["{year}年第{number}批", "{name}同志", ""])

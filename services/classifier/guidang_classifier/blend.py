@@ -6,6 +6,7 @@ import numpy as np
 
 from guidang_classifier.rules import Ruling, Weights, apply_rules, weigh
 from guidang_shared.lots import Features
+from guidang_shared.model import Acceptance
 from guidang_shared.opinions import UNFAMILIAR, Opinion, category_scorer, form_opinions
 from guidang_shared.records import CategoryAnswer, Doubt
 from guidang_shared.scheme import Matches
@@ -39,7 +40,7 @@ def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) ->
         opinions[row].evidence[:0] = lot[row].terms
     by_rules = apply_rules(snapshot.scheme, [lot[row] for row in heard])
     for row, ruling in zip(heard, by_rules, strict=True):
-        rulings[row] = _settle(ruling, written[row], opinions[row], trust_rules) or rulings[row]
+        rulings[row] = _settle(ruling, written[row], opinions[row], head.acceptance) or rulings[row]
     return rulings
 
 
@@ -63,11 +64,16 @@ def rules_vouch(ruling: Ruling, weights: Weights, learned: str | None) -> bool:
     return not ruling.doubts and (bool(weights.decisive) or ruling.answer.name == learned)
 
 
-def _settle(ruling: Ruling, weights: Weights, opinion: Opinion, trusted: bool) -> Ruling | None:
+def _settle(
+    ruling: Ruling, weights: Weights, opinion: Opinion, acceptance: Acceptance
+) -> Ruling | None:
     """The rules' answer if it is to replace the model's."""
     name, confidence, doubts = ruling.answer.name, ruling.answer.confidence, ruling.doubts
-    strange = opinion.doubt and opinion.doubt.code == UNFAMILIAR
-    vouched = trusted and rules_vouch(ruling, weights, None if strange else opinion.label)
+    # Where no precision is promised, the examples are too few to say what is strange.
+    strange = acceptance.confidence and opinion.doubt and opinion.doubt.code == UNFAMILIAR
+    vouched = acceptance.trust_rules and rules_vouch(
+        ruling, weights, None if strange else opinion.label
+    )
     if not (vouched or weights.decisive):
         return None
     if len(weights.decisive) > 1:

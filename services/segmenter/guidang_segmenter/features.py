@@ -17,6 +17,7 @@ _TEXT_BITS = 20
 _MAX_TEXTS = 1 << _TEXT_BITS
 # The space keeps a final carriage return from joining the line feed into one word.
 _BREAK = " \n"
+_LONG_TEXT_CHARS = 80
 _SPACE = ord(" ")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.cumprod(np.full(64, 0x100000001B3, np.uint64))
@@ -51,8 +52,12 @@ def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = 
     starts, hashes = _hash_words(codes, cut(joined))
     found = [(_keys(hashes, WORD) | tags[starts])[visible[starts]]]
     if characters:
-        found.append((_keys(codes, CHARACTER) | tags)[visible])
-        found.append((_keys(_pairs(codes), PAIR) | tags[:-1])[visible[:-1] & visible[1:]])
+        # Latin letters help in a title, but in a long text they make any English look familiar.
+        latin = (codes >= ord("a")) & (codes <= ord("z"))
+        latin &= np.repeat(lengths > _LONG_TEXT_CHARS, lengths)
+        paired = visible[:-1] & visible[1:] & ~(latin[:-1] & latin[1:])
+        found.append((_keys(codes, CHARACTER) | tags)[visible & ~latin])
+        found.append((_keys(_pairs(codes), PAIR) | tags[:-1])[paired])
     return _tally(np.concatenate(found))
 
 

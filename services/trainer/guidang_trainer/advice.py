@@ -108,7 +108,8 @@ def suggest_terms(task: Task, scheme: Scheme) -> list[Term]:
     # One imagined counter-example keeps a word seen a few times from the top weight.
     purity = present / (present.sum(axis=0) + 1)
     shares = task.sizes(rows) / len(rows)
-    known = {entry.text.lower() for entry in (*scheme.terms, *scheme.variants)}
+    known = {term.text.lower() for term in scheme.terms}
+    known.update(variant.text.lower() for variant in scheme.variants)
     known.update(scheme.stop_words)
     terms: list[Term] = []
     for label, category in enumerate(task.labels):

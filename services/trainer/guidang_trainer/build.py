@@ -155,7 +155,11 @@ def _judge_rules(
     accepted, right = held_out.accepted(head.acceptance), held_out.right()
     familiar = head.acceptance.is_familiar(held_out.familiarity, held_out.similarity)
     for place, ruling in enumerate(apply_rules(scheme, found)):
-        label = head.labels[learned[place]] if familiar[place] else None
+        label = (
+            head.labels[learned[place]]
+            if familiar[place] or not head.acceptance.confidence
+            else None
+        )
         if not accepted[place] and rules_vouch(ruling, weigh(found[place].terms), label):
             accepted[place] = True
             right[place] = ruling.answer.name == head.labels[held_out.answers[place]]

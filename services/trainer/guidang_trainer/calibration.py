@@ -8,7 +8,7 @@ from guidang_shared.scoring import softmax
 
 # Held-out precision must meet the target, and the examples must be enough to make it this sure
 # that the true error rate is under `TOLERANCE` times the allowed one: 97% for a target of 98%.
-ASSURANCE = 0.9
+ASSURANCE = 0.95
 TOLERANCE = 1.5
 # The share of held-out examples that each of the two novelty checks may send to review.
 _STRANGE_SHARE = 0.01
@@ -66,6 +66,14 @@ def least_confidence(
     )
     # However well the rest went, an answer that is likelier wrong than right needs a look.
     return max(round(float(confidences[safe[-1]]), 6), 0.6) if len(safe) else None
+
+
+def ceiling(confidences: np.ndarray, right: np.ndarray, votes: np.ndarray) -> float:
+    """How often the surest quarter of the answers is right, by Laplace's rule of succession."""
+    surest = confidences >= np.quantile(confidences, 0.75)
+    return max(
+        0.6, round(float((votes[surest] @ right[surest] + 1) / (votes[surest].sum() + 2)), 4)
+    )
 
 
 def examples_needed(precision: float) -> int:

@@ -22,6 +22,7 @@ _SHARE_WITH_BODIES = 0.1
 
 
 class Corpus(NamedTuple):
+    method: Method
     vocabulary: Vocabulary
     vectors: Rows
     # A feature is in the vocabulary if this many examples have it.
@@ -43,7 +44,9 @@ def read_corpus(
     contents: Sequence[Content], method: Method, categories: int, reads_bodies: bool,
     advance: Callable[[float], None],
 ) -> Corpus:  # fmt: skip
-    counted, words, notional = [], set(), set()
+    counted = []
+    words: set[str] = set()
+    notional: set[str] = set()
     for chunk in _chunks(contents):
         counted.append(vectors.count(chunk, method, reads_bodies))
         text = "\n".join(
@@ -70,10 +73,12 @@ def read_corpus(
     matrix = _stack([vectors.weigh(chunk, vocabulary, method) for chunk in counted])
     if not method.startswith("web-vsm"):
         topics = topic_matrix(vocabulary) if method == "blend" else None
-        return Corpus(vocabulary, matrix, least, topics)
+        return Corpus(method, vocabulary, matrix, least, topics)
     weighted = _stack([vectors.tf_idf(chunk, vocabulary, method)[0] for chunk in counted])
     counts = weighted.with_values(weighted.values / vocabulary.idf[weighted.columns])
-    return Corpus(vocabulary, matrix, least, None, counts, np.isin(keys, word_keys(list(notional))))
+    return Corpus(
+        method, vocabulary, matrix, least, None, counts, np.isin(keys, word_keys(list(notional)))
+    )
 
 
 def has_bodies(contents: Sequence[Content]) -> bool:

@@ -11,7 +11,7 @@ from guidang_shared.scoring import rescale
 from guidang_shared.sparse import Rows
 from guidang_trainer.task import Fit, Linear, Task
 
-USUAL_MIX = {"svm": 5.0, "bayes": 0.1, "shares": 0.2, "neighbours": 0.3, "written": 2.0}
+USUAL_MIX = {"svm": 5.0, "bayes": 0.1, "shares": 0.2, "neighbours": 0.3, "written": 7.0}
 _BAYES_SMOOTHING = 0.02
 _LONG_TEXT_FEATURES = 200
 _TOPIC_CONCENTRATION_POWER = 0.4

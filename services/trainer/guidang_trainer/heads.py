@@ -1,5 +1,6 @@
 """Fit a head: score held-out examples, mix and calibrate on those scores, then fit on all."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from guidang_trainer import calibration
 from guidang_trainer.task import Fit, Learner, Task
 
 _BLOCK_FEATURES = 500_000
+# The papers' methods compare a row with every example, so a large fold is judged by a sample.
+_MOST_SEARCHED = 1_000
 
 
 class HeldOut(NamedTuple):
@@ -91,17 +94,20 @@ def _hold_out(
     vectors = task.corpus.vectors
     parts: list[dict[str, np.ndarray]] = []
     for fold in range(folds.max() + 1):
-        taught, held = np.flatnonzero((task.answers >= 0) & (folds != fold)), folds == fold
+        taught = np.flatnonzero((task.answers >= 0) & (folds != fold))
+        held = np.flatnonzero(folds == fold)
+        if task.corpus.method != "blend":
+            held = held[:: math.ceil(len(held) / _MOST_SEARCHED)]
         fit = learner(task, taught)
         examples, shown = _index(task, taught, fit)
         neighbourhood = Neighbourhood(
             examples, task.answers[shown], task.contexts[shown], fit.neighbours
         )
         # The held-out rows must lose the features that only they brought to the vocabulary.
-        queries = vectors.take(np.flatnonzero(held))
+        queries = vectors.take(held)
         queries = queries.keep(task.corpus.known_from(taught)[queries.columns])
         for block in queries.blocks(_BLOCK_FEATURES):
-            rows = np.flatnonzero(held)[block]
+            rows = held[block]
             part = _score(task, fit, neighbourhood, queries.take(block), rows)
             parts.append({**part, "taught": task.sizes(shown)[task.answers[rows]] > 0})
         advance()
@@ -137,15 +143,15 @@ def _score(
 
 
 def calibrate(held_out: HeldOut, precision: float) -> Acceptance:
-    right = held_out.right()
+    right, confidences = held_out.right(), held_out.probabilities.max(axis=1)
     acceptance = Acceptance(
         familiarity=calibration.least_usual(held_out.familiarity),
         similarity=calibration.least_usual(held_out.similarity),
+        ceiling=calibration.ceiling(confidences, right, held_out.votes),
         held_out=round(held_out.votes.sum()),
         accuracy=round(float(right.mean()), 4),
     )
     familiar = acceptance.is_familiar(held_out.familiarity, held_out.similarity)
-    confidences = held_out.probabilities.max(axis=1)
     least = calibration.least_confidence(
         confidences[familiar], right[familiar], held_out.votes[familiar], precision
     )

@@ -26,7 +26,7 @@ class Lexicon(NamedTuple):
 @functools.cache
 def lexicon() -> Lexicon:
     numbers: dict[str, int] = {}
-    entries = set()
+    entries: set[tuple[str, int]] = set()
     for line in files(__package__).joinpath("topics.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             path, *words = line.split()
