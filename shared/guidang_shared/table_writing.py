@@ -54,11 +54,12 @@ def write_workbook(out: IO[bytes], tables: Iterable[Table]) -> None:
         }
         names: set[str] = set()
         for table in tables:
-            sheet = workbook.add_worksheet(_sheet_name(table.name, names))
+            sheet = workbook.add_worksheet(sheet_name(table.name, names))
             for column, width in enumerate(table.widths):
                 sheet.set_column(column, column, width)
             for column, name in enumerate(table.header):
-                write_text(sheet, 0, column, name, heading)
+                if name:
+                    write_text(sheet, 0, column, name, heading)
             last_row = _write_rows(sheet, table.rows, formats)
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, last_row, max(len(table.header) - 1, 0))
@@ -103,7 +104,8 @@ def _csv_cell(cell: Cell | None) -> str:
     return f"'{cell}" if _FORMULA_START.match(cell) and not _PLAIN_VALUE.fullmatch(cell) else cell
 
 
-def _sheet_name(wanted: str, taken: set[str]) -> str:
+def sheet_name(wanted: str, taken: set[str]) -> str:
+    """A name that Excel allows and that is not in `taken`, to which it is added."""
     base = _NOT_IN_SHEET_NAMES.sub("_", wanted)[:_MAX_NAME_CHARS].strip("'") or "Sheet"
     name, copy = base, 1
     while name.lower() in taken:

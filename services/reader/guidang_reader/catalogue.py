@@ -106,7 +106,8 @@ class _SheetReader:
             self._reader = RowReader(self._header, self._fields, self._above)
         cells += [""] * (len(self._header) - len(cells))
         values = self._reader.values(cells)
-        is_plain_row = len(values) > 2 and len(values.get("title", "")) > 8
+        title = values.get("title", "")
+        is_plain_row = len(values) > 1 and len(title) > 12 and "：" not in title
         if not is_plain_row and self._furniture.takes(_texts(cells), values):
             return None
         # In delimited text, the cells after a stray separator are under the wrong headers.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from guidang_reader.headers import CONTENT_FIELDS
 from guidang_shared.normalise import normalise_line
 
 _TOTAL = re.compile(
@@ -42,19 +41,17 @@ class Furniture:
 
     def takes(self, texts: list[str], fields: Mapping[str, Any]) -> bool:
         """Whether a row below the header is furniture. `fields` is what it would give if not."""
-        filled = list(filter(None, texts))
-        first, title = (
-            normalise_line(text[:_LONGEST]) for text in (filled[0], fields.get("title", ""))
-        )
-        if _TOTAL.fullmatch(title) or (_TOTAL.fullmatch(first) and len(title) < 6):
+        filled = [normalise_line(text[:_LONGEST]) for text in texts if text]
+        title = normalise_line(fields.get("title", "")[:_LONGEST])
+        if _TOTAL.fullmatch(title) or (_TOTAL.fullmatch(filled[0]) and len(title) < 6):
             return not (fields.get("author") and fields.get("date"))
-        # A note across the sheet stands in the first column, which may be the title's.
-        if fields.keys() & CONTENT_FIELDS and not (len(filled) == 1 < len(texts) and texts[0]):
-            return False
-        line = _joined(texts)
-        if _STATED_PERIOD.search(line):
+        # Labels may stand under any header, but a row with a real title is a document.
+        labels = [_FOOTNOTE.match(text) or _STATED_PERIOD.match(text) for text in filled]
+        is_untitled = fields.keys().isdisjoint(("title", "text", "html"))
+        if (labels[0] and is_untitled) or (all(labels) and len(texts) > 1):
             self.note_title_row(texts)
-        return line in self._title_rows or bool(_FOOTNOTE.match(first))
+            return True
+        return _joined(texts) in self._title_rows
 
 
 def _joined(texts: list[str]) -> str:

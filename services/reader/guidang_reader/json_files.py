@@ -1,8 +1,9 @@
 """JSON files: catalogues, whose keys are headers, and the output of OCR engines."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from guidang_reader.catalogue import read_catalogue
@@ -17,23 +18,21 @@ from guidang_shared.json_lines import decode_json
 from guidang_shared.tables import Sheet, number_rows
 
 _STANDARD_KEYS = frozenset({*FIELDS, "metadata"})
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_OBJECT_LINE = re.compile(r"\}\s*[\r\n]\{")
 _MAX_KEY_SETS = 1_000
 _MAX_WRAPPERS = 3
 
 
 def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rejected]:
-    if _is_json_lines(file, text):
-        objects = _ObjectReader(headers)
-        for number, line in enumerate(_LINE.finditer(text), 1):
-            if content := line[1].strip(" \t\ufeff"):
-                source = Source(file, None, number)
-                try:
-                    yield objects.read(decode_json(content.encode()), source, "Line")
-                except BadInput as error:
-                    yield Rejected(f"Line {number}: {error}", source=source)
+    """Whatever its name, the file may hold one value or one to a line."""
+    data = text.encode()
+    try:
+        value = decode_json(data)
+    except BadInput:
+        if suffix_of(file) not in (".jsonl", ".ndjson") and not _OBJECT_LINE.search(text, 0, 10**6):
+            raise
+        yield from _read_lines(file, data, headers)
         return
-    value = decode_json(text.encode())
     if (pages := ocr_pages(value)) is not None:
         yield text_document(pages, Source(file))
         return
@@ -42,7 +41,7 @@ def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rej
         rows = ([_as_cell(cell) for cell in item] for item in items)
         yield from read_catalogue(file, [Sheet(None, number_rows(rows))], headers)
         return
-    if all(isinstance(item, str) for item in items):
+    if isinstance(value, list) and all(isinstance(item, str) for item in items):
         items = [{"title": item} for item in items]
     yield from read_objects(items, headers, file)
 
@@ -59,15 +58,17 @@ def read_objects(
             yield Rejected(f"Item {number}: {error}", source=source)
 
 
-def _is_json_lines(file: str, text: str) -> bool:
-    """Whatever its name, a file may hold one value, spread over lines or not, or one to a line."""
-    lines = list(islice(filter(str.strip, (line[1] for line in _LINE.finditer(text))), 5))
-    is_named_so = suffix_of(file) in (".jsonl", ".ndjson")
-    if lines[0].strip() in ("{", "[") or lines[0].lstrip().startswith(("[{", "[[")):
-        return False
-    if len(lines) == 1:
-        return is_named_so
-    return is_named_so or any(line[0] == "{" and line.rstrip()[-1] == "}" for line in lines)
+def _read_lines(file: str, data: bytes, headers: Headers) -> Iterator[Document | Rejected]:
+    objects = _ObjectReader(headers)
+    lines = io.BytesIO(data if b"\n" in data else data.replace(b"\r", b"\n"))
+    for number, line in enumerate(lines, 1):
+        if not line.isspace():
+            source = Source(file, None, number)
+            try:
+                # Files joined end to end keep their byte order marks.
+                yield objects.read(decode_json(line.removeprefix(codecs.BOM_UTF8)), source, "Line")
+            except BadInput as error:
+                yield Rejected(f"Line {number}: {error}", source=source)
 
 
 def _unwrapped(value: Any, headers: Headers) -> list[Any]:

@@ -7,6 +7,8 @@ MAX_PAGES = 5_000
 # A0 at 300 dpi is 139 million.
 MAX_PIXELS = 150_000_000
 MAX_XML_BYTES = 64 * 1024**2
+# For hOCR, and for catalogues exported as HTML tables.
+MAX_TABLE_TAGS = 10_000_000
 MAX_ZIP_MEMBERS = 100_000
 MAX_ZIP_DEPTH = 3
 MAX_PARSER_BYTES = 4 * 1024**3

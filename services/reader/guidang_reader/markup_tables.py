@@ -5,8 +5,10 @@ from xml.etree.ElementTree import Element
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from guidang_reader.limits import MAX_TABLE_TAGS
 from guidang_reader.xml_parts import parse_xml
 from guidang_shared.errors import TooLarge
+from guidang_shared.html_limits import check_limits
 from guidang_shared.tables import MAX_COLUMNS, MAX_ROWS, Sheet, number_rows
 
 # A cell's text, its column if it states one, and the rows and columns that it spans.
@@ -15,6 +17,7 @@ _Span = tuple[str, int | None, int, int]
 
 def html_sheets(text: str) -> Iterator[Sheet]:
     """One sheet for the page, since a title often stands in a table of its own."""
+    check_limits(text, MAX_TABLE_TAGS)
     rows = (
         (None, [_html_cell(cell) for cell in row.iter() if cell.tag in ("td", "th")])
         for row in LexborHTMLParser(text).css("tr")

@@ -70,9 +70,12 @@ def _engine() -> Any:
             f"Reading a scan needs the `ocr` extra: pip install 'guidang[ocr]' ({error})"
         ) from None
     settings: dict[str, Any] = {"Global.log_level": "error", "Rec.rec_batch_num": 1}
-    # ONNX Runtime counts the machine's cores, even those that this process may not use.
+    # Scans leave half of the cores to other work. ONNX Runtime would take all, and count even
+    # those that this process may not use.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    settings["EngineConfig.onnxruntime.intra_op_num_threads"] = min(cores, _MAX_THREADS)
+    settings["EngineConfig.onnxruntime.intra_op_num_threads"] = min(
+        max(cores // 2, 1), _MAX_THREADS
+    )
     # Given no path, RapidOCR downloads a model that it misses.
     for step in ("Det", "Cls", "Rec"):
         models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{step.lower()}*.onnx"))

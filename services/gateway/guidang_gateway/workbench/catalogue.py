@@ -11,7 +11,7 @@ from guidang_shared.own_columns import header_of, restore_cell
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.numbering import Volume
 from guidang_shared.register.search import decode_record
-from guidang_shared.table_writing import Table, _sheet_name, write_text, write_workbook
+from guidang_shared.table_writing import Table, sheet_name, write_text, write_workbook
 from guidang_shared.tables import cell_text
 
 # Each column's width in characters. Together they fill an A4 page on its side.
@@ -55,7 +55,7 @@ def write_catalogue(out: IO[bytes], volumes: Iterable[tuple[Volume, Iterable[Ent
         names: set[str] = set()
         for volume, entries in volumes:
             period = period_name(volume.period)
-            sheet = workbook.add_worksheet(_sheet_name(f"{volume.year} {period}".strip(), names))
+            sheet = workbook.add_worksheet(sheet_name(f"{volume.year} {period}".strip(), names))
             _set_up(sheet, formats, f"年度：{volume.year}　　保管期限：{period}")
             for number, entry in enumerate(entries, 1):
                 _write_row(sheet, formats, number, _catalogue_row(entry, volume))

@@ -30,16 +30,17 @@ _CELLS = tag_names("table td th")
 _ENCLOSING = _CELLS | tag_names("div section article center form ol ul dl h1 h2 h3 h4 svg script")
 
 
-def check_limits(html: str) -> None:
+def check_limits(html: str, max_tags: int = MAX_TAGS) -> None:
     tags = html.count("<")
-    if tags > MAX_TAGS:
-        raise TooLarge(f"The HTML has more than {MAX_TAGS:,} tags")
+    if tags > max_tags:
+        raise TooLarge(f"The HTML has more than {max_tags:,} tags")
     # Most pages have too few tags to pass a limit, however they are arranged.
     starts = tags - html.count("</")
     if starts <= MAX_DEPTH and starts * len(_FORMATTING_TAG.findall(html)) <= MAX_REOPENED:
         return
     elements = _OpenElements()
-    for closes, name, attributes in _TAG.findall(html.lower()):
+    for tag in _TAG.finditer(html.lower()):
+        closes, name, attributes = tag.groups()
         if closes:
             elements.close(name)
         else:

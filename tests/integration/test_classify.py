@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+import guidang
+from guidang.files import whole_file
+from guidang.main import main
+
+SAFETY, UNION = "关于开展安全生产大检查的通知", "关于召开工会会员代表大会的通知"
+
+
+@pytest.fixture
+def catalogue(tmp_path):
+    path = tmp_path / "目录.csv"
+    path.write_text(f"序号,题名\n01,{SAFETY}\n02,\n03,{UNION}\n", "gb18030")
+    return path
+
+
+def run(*arguments, **options):
+    return CliRunner().invoke(main, ["classify", *map(str, arguments)], **options)
+
+
+def test_piped_output_is_json_lines_in_order_and_every_row_is_counted(catalogue):
+    result = run(catalogue, "-", "--title", UNION, input=json.dumps({"title": SAFETY}))
+    records = list(map(json.loads, result.stdout.splitlines()))
+    names = [record["category"] and record["category"]["name"] for record in records]
+    assert names == ["党群", "生产", None, "党群", "生产"]
+    assert [record["id"] for record in records] == list("12345")
+    assert "5 in: 4 done" in result.stderr and "目录.csv:3: Row 3 is empty" in result.stderr
+    assert result.exit_code == 0
+
+
+def test_the_table_shows_markup_as_text_and_no_control_codes(tmp_path):
+    (tmp_path / "\x1b[2J.pdf").touch()
+    result = run("--table", "--title", f"[red]{SAFETY}[/]", tmp_path)
+    assert f"[red]{SAFETY}[/]" in result.stdout and "\x1b" not in result.output
+
+
+def test_it_fails_when_nothing_could_be_classified(tmp_path):
+    result = run(tmp_path)
+    assert result.exit_code == 2 and "holds no files" in result.stderr
+
+
+def test_results_go_to_a_workbook_or_json(catalogue, tmp_path):
+    run(catalogue, "-o", tmp_path / "r.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "r.xlsx").active.values)
+    assert [row[:3] for row in rows[:2]] == [("序号", "题名", "判定类别"), ("01", SAFETY, "生产")]
+    guidang.Classifier().write_results(catalogue, tmp_path / "r.json")
+    assert len(json.loads((tmp_path / "r.json").read_bytes())) == 3
+
+
+def test_an_input_is_never_overwritten(catalogue, tmp_path):
+    before = catalogue.read_bytes()
+    (tmp_path / "link.csv").symlink_to(catalogue)
+    for source, output in [(catalogue, catalogue), (catalogue, "link.csv"), (tmp_path, catalogue)]:
+        assert "is also an input" in run(source, "-o", tmp_path / output).stderr
+    assert catalogue.read_bytes() == before
+
+
+def test_a_failed_write_leaves_the_earlier_file(catalogue):
+    before = catalogue.read_bytes()
+    with pytest.raises(KeyboardInterrupt), whole_file(catalogue) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert catalogue.read_bytes() == before and list(catalogue.parent.iterdir()) == [catalogue]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--column", "title"], "FIELD=HEADER"),
+        (["--column", "name=题名"], "`name` is not a field"),
+        (["-o", "r.pdf"], "must end in"),
+        (["-o", "missing/r.csv"], "folder is missing"),
+    ],
+)
+def test_mistaken_options_are_explained(catalogue, options, cause):
+    result = run(catalogue, *options)
+    assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_python_takes_titles_mappings_and_files(catalogue):
+    assert guidang.classify(SAFETY).category.name == "生产"
+    good, bad = guidang.classify(
+        [{"题名": UNION, "文号": float("nan"), "盒": 7}, {"author": "厂办"}]
+    )
+    assert (good.category.name, good.fields.doc_number, good.metadata) == ("党群", None, {"盒": 7})
+    assert bad.state == "failed"
+    assert [record.source_id for record in guidang.classify_files(catalogue)] == ["01", "02", "03"]
+    with pytest.raises(guidang.BadInput, match="empty"):
+        guidang.classify(" ")
+    with pytest.raises(guidang.BadInput, match="classify_files"):
+        guidang.classify(str(catalogue))
+
+
+def test_python_trains_a_snapshot_that_the_command_uses(tmp_path):
+    topics = {
+        "体育": ["足球比赛", "篮球比赛", "比赛冠军"],
+        "财经": ["股票上涨", "基金上涨", "股票基金"],
+    }
+    examples = [{"title": title, "类别": name} for name in topics for title in topics[name]]
+    with pytest.warns(UserWarning, match="1 of 7 examples"):
+        guidang.train([*examples, {"类别": "体育"}]).save(tmp_path / "s")
+    assert guidang.classify("股票下跌", tmp_path / "s").category.name == "财经"
+    assert '"name":"体育"' in run("--title", "排球比赛", "--snapshot", tmp_path / "s").stdout
+
+
+def test_importing_the_package_loads_no_pipeline():
+    check = "import guidang.commands.classify, sys; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

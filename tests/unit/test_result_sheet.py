@@ -1,0 +1,126 @@
+import ast
+import csv
+import datetime
+import io
+import zipfile
+from pathlib import Path
+
+import msgspec
+import openpyxl
+import pytest
+
+from guidang_shared import result_sheet
+from guidang_shared.chinese import REVIEW_REASONS
+from guidang_shared.documents import Document, Rejected
+from guidang_shared.errors import BadInput
+from guidang_shared.evidence import ClauseEvidence, TermEvidence
+from guidang_shared.records import (
+    CategoryAnswer,
+    Doubt,
+    Fields,
+    Record,
+    RetentionAnswer,
+    failed_record,
+    revision_of,
+)
+from guidang_shared.reviewed_sheet import read_reviewed
+from tests.sample_files import read, workbook
+
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "{=1}", "<r><t>&</t></r>", "http://a.example"]
+
+
+def record_for(number, item):
+    if isinstance(item, Rejected):
+        return failed_record(str(number), item)
+    term = TermEvidence("安全", "title", 0, 2, "生产", 3)
+    return Record(
+        str(number), item.id, "done", "v1", Fields(item.title or "找到的题名"),
+        CategoryAnswer("生产", 0.91234, "rule", [term]),
+        RetentionAnswer("D30", "2046-01-01", 0.95, "schedule", [ClauseEvidence("S1", "D30")]),
+        [Doubt("category", "near_tie", "…")], source=item.source,
+    )  # fmt: skip
+
+
+def written(items, kind):
+    # The server keeps documents as JSON between reading them and writing the sheet.
+    stored = [msgspec.json.decode(msgspec.json.encode(item), type=type(item)) for item in items]
+    pairs = ((item, record_for(number, item)) for number, item in enumerate(stored, 1))
+    result_sheet.write_results(pairs, out := io.BytesIO(), kind)
+    return out.getvalue()
+
+
+def sheets_of(items):
+    book = openpyxl.load_workbook(io.BytesIO(written(items, "xlsx")))
+    return {sheet.title: list(map(list, sheet.values)) for sheet in book}
+
+
+def csv_rows(items):
+    return list(csv.reader(io.StringIO(written(items, "csv").decode("utf-8-sig"), newline="")))
+
+
+def test_own_columns_are_unchanged_beside_the_results():
+    header = ["序号", "题 名", "日期", "备注", "备注", None, "页数", "核对"]
+    row = ["007", " 安全检查 ", datetime.datetime(2015, 4, 22), "甲", "乙", "丙", 2.5, "#N/A"]
+    sheets = {"永久": [header, row, ["008", None, None, "缺题名"]], "其他": [["标题"], ["纪要"]]}
+    result = sheets_of(read("a.xlsx", workbook(sheets)))
+    top, done, failed = result["永久"]
+    assert (top[:8], done[:8]) == (header, row)
+    assert dict(zip(top[8:-1], done[8:], strict=False)) == {
+        "判定类别": "生产", "类别置信度": 0.912, "判定期限": "30年", "期限置信度": 0.95,
+        "到期日期": "2046-01-01", "复核原因": "类别：两个类别难分高下", "类别依据": "安全（生产）",
+        "期限依据": "条款 S1（30年）", "错误": None, "来源": "a.xlsx:永久:2", "记录ID": "1",
+    }  # fmt: skip
+    assert (failed[3], failed[top.index("错误")]) == ("缺题名", "Row 3 is empty under 题 名")
+    assert [line[:2] for line in result["其他"]] == [["标题", "判定类别"], ["纪要", "生产"]]
+
+
+def test_a_late_column_is_kept_and_a_file_shows_its_found_fields(monkeypatch):
+    monkeypatch.setattr(result_sheet, "_ROWS_IN_MEMORY", 2)
+    lines = '{"title": "甲"}\n' * 3 + '{"title": "乙", "盒号": ["7"]}'
+    rows = csv_rows(read("a.jsonl", lines) + read("b.txt", "正文"))
+    assert [row[:3] for row in rows] == [
+        ["title", "盒号", "识别题名"],
+        *[["甲", "", ""]] * 3,
+        ["乙", '["7"]', ""],
+        ["", "", "找到的题名"],
+    ]
+
+
+def test_a_full_sheet_goes_on_in_another(monkeypatch):
+    monkeypatch.setattr(result_sheet, "MAX_ROWS", 3)
+    sheets = sheets_of([Document(title=str(number)) for number in range(3)])
+    titles = {name: [row[0] for row in rows[1:]] for name, rows in sheets.items()}
+    assert titles == {"结果": ["0", "1"], "结果 (2)": ["2"]}
+
+
+def test_no_cell_or_header_becomes_a_formula_or_a_link():
+    items = [Document(title="甲", columns={text: text for text in [*FORMULAS, "-5"]})]
+    header, row = sheets_of(items)["结果"]
+    assert header[:8] == row[:8] == FORMULAS
+    xml = zipfile.ZipFile(io.BytesIO(written(items, "xlsx"))).read("xl/worksheets/sheet1.xml")
+    assert b"</f>" not in xml and b"hyperlink" not in xml
+    for line in csv_rows(items):
+        assert line[:9] == [f"'{text}" for text in FORMULAS[:5]] + FORMULAS[5:] + ["-5"]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "csv"])
+def test_a_result_sheet_is_read_back(kind):
+    items = read("a.csv", "题名,记录ID\n甲,old\n")
+    (row,) = read_reviewed(written(items, kind))
+    assert row[:4] == ("1", "生产", "30年", revision_of(record_for(1, items[0])))
+    with pytest.raises(BadInput, match="not a result sheet"):
+        list(read_reviewed("题名\n甲".encode()))
+
+
+def test_every_reason_for_review_has_chinese_wording():
+    root = Path(__file__).parents[2]
+    codes = {
+        node.args[1].value
+        for path in (*root.glob("services/**/*.py"), *root.glob("shared/**/*.py"))
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", None) == "Doubt"
+        and isinstance(node.args[1], ast.Constant)
+    }
+    assert "near_tie" in codes
+    assert codes - REVIEW_REASONS.keys() == set()
