@@ -17,6 +17,7 @@ from guidang_shared.job_kinds import Candidate, EncoderOffer, Train
 from guidang_shared.likeness import Shape
 from guidang_shared.periods import Periods
 from guidang_shared.scheme import Scheme
+from guidang_shared.scheme_check import silenced_terms
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.trials import Stored, compare, unseen
 
@@ -79,6 +80,7 @@ def teach(lesson: Lesson) -> Iterator[Step | Taught]:
 def _teach(lesson: Lesson, tell: Callable[[Step], None]) -> Taught:
     from guidang_trainer.build import Training, build_snapshot
     from guidang_trainer.encoding import EncoderChoice
+    from guidang_trainer.examples import listed
 
     request, base, active = lesson.request, lesson.base.load(), lesson.active.load()
     scheme = None if request.fresh else request.scheme or base.scheme
@@ -123,6 +125,8 @@ def _teach(lesson: Lesson, tell: Callable[[Step], None]) -> Taught:
         measured, held_out = training.snapshot, reviewed
     snapshot: Snapshot = training.snapshot
     notes = [f"Examples left out, since their category is gone: {left_out:,}."] if left_out else []
+    if silenced := silenced_terms(snapshot.scheme):
+        notes.append(f"Terms that never match, being stop or outside words: {listed(silenced)}.")
     candidate = Candidate(
         snapshot.version, base.version, snapshot.summary(), len(corrections),
         compare(measured, active, unseen(held_out, [measured, active])),

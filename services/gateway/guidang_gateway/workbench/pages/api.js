@@ -1,0 +1,106 @@
+// The JSON API. The token travels in a header and never in a cookie, so another site cannot use it.
+
+import { h } from "./dom.js";
+import { t } from "./words.js";
+
+const HEADLINES = {
+  0: t("连接不上服务器，请稍后再试", "The server does not answer"),
+  401: t("令牌无效或已被停用", "The token is not valid"),
+  403: t("没有权限，请联系管理员", "Your role may not do this"),
+  404: t("没有找到", "Not found"),
+  409: t("与现有状态冲突", "That conflicts with the present state"),
+  413: t("文件或内容过大", "Too large"),
+  422: t("内容有误", "That cannot be used"),
+  429: t("待处理的文件太多，请稍后再试", "Too much is waiting"),
+  503: t("服务暂时不可用，请稍后再试", "A service is unavailable"),
+};
+
+export class Problem extends Error {
+  constructor(status, members = {}) {
+    super(members.detail ?? "");
+    Object.assign(this, members, { status });
+    this.headline = HEADLINES[status] ?? t("出错了", "Something went wrong");
+  }
+}
+
+export const token = {
+  get: () => sessionStorage.getItem("token"),
+  set: (value) => sessionStorage.setItem("token", value),
+  forget: () => sessionStorage.removeItem("token"),
+};
+
+export function queryString(values = {}) {
+  const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** XMLHttpRequest, because fetch cannot report an upload's progress. */
+function send(method, path, { query, body, signal, onProgress }) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const request = new XMLHttpRequest();
+    const abort = () => request.abort();
+    request.open(method, `v1/${path}${queryString(query)}`);
+    request.responseType = "blob";
+    request.setRequestHeader("Authorization", `Bearer ${token.get()}`);
+    if (body?.constructor === Object) request.setRequestHeader("Content-Type", "application/json");
+    if (onProgress) request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    signal?.addEventListener("abort", abort);
+    request.onloadend = async () => {
+      signal?.removeEventListener("abort", abort);
+      if (signal?.aborted) return reject(signal.reason);
+      if (request.status >= 200 && request.status < 300) return resolve(request);
+      const explained = request.response?.type === "application/problem+json";
+      reject(new Problem(request.status, explained ? JSON.parse(await request.response.text()) : {}));
+    };
+    request.send(body?.constructor === Object ? JSON.stringify(body) : body);
+  });
+}
+
+async function call(method, path, options) {
+  const text = await (await send(method, path, options)).response?.text();
+  options.signal?.throwIfAborted();
+  return text ? JSON.parse(text) : null;
+}
+
+export const get = (path, query, signal) => call("GET", path, { query, signal });
+export const post = (path, body, query, options) => call("POST", path, { body, query, ...options });
+export const remove = (path, query) => call("DELETE", path, { query });
+
+export async function getFile(path, query, signal) {
+  const request = await send("GET", path, { query, signal });
+  const header = request.getResponseHeader("Content-Disposition") ?? "";
+  const encoded = header.match(/filename\*=UTF-8''([^;]+)/)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : header.match(/filename="?([^";]+)/)?.[1];
+  return new File([request.response], name ?? "file", { type: request.response.type });
+}
+
+export async function download(path, query) {
+  const file = await getFile(path, query);
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+export function formOf(files, columns = null) {
+  const form = new FormData();
+  for (const file of files) form.append("file", file, file.name);
+  if (columns) form.append("columns", JSON.stringify(columns));
+  return form;
+}
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Shows a batch or job as it goes, riding out outages, and returns it when it has finished. */
+export async function follow(path, show, signal) {
+  for (let wait = 0; ; wait = 1) {
+    try {
+      const [task] = await Promise.all([get(path, { wait }, signal), pause(wait * 200)]);
+      await show(task);
+      if (task.finished_at) return task;
+    } catch (error) {
+      if (![0, 502, 503, 504].includes(error.status)) throw error;
+      await pause(2000);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+// Building elements. A string always becomes a text node, never markup.
+
+import { t } from "./words.js";
+
+/** h("td.number", {title: "…"}, child, [children]); null and false are left out. */
+export function h(selector, ...content) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  const properties = content[0]?.constructor === Object ? content.shift() : {};
+  fill(element, content);
+  for (const [name, value] of Object.entries(properties)) {
+    if (value == null) continue;
+    if (/^(aria|data)-|^list$/.test(name)) element.setAttribute(name, value);
+    else element[name] = value;
+  }
+  return element;
+}
+
+export function fill(element, ...content) {
+  element.replaceChildren(...content.flat(Infinity).filter((one) => one != null && one !== false));
+  return element;
+}
+
+/** It cannot be pressed again while its action runs. */
+export function button(label, action, kind = "") {
+  const element = h(`button${kind && "."}${kind}`, { type: "button" }, label);
+  element.onclick = async () => {
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    try {
+      await action();
+    } finally {
+      element.ariaBusy = null;
+    }
+  };
+  return element;
+}
+
+export const key = (name) => h("kbd", name);
+export const muted = (...content) => h("span.muted", content);
+export const hint = (...content) => h("p.hint", content);
+export const row = (...content) => h(".row", content);
+export const labelled = (label, control) => h("label.field", h("span", label), control);
+export const ticked = (input, ...label) => h("label.tick", input, h("span", label));
+export const checkbox = (checked = false) => h("input", { type: "checkbox", checked });
+export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
+
+/** `choices` are [value, label] pairs. */
+export function select(choices, value = "", properties = {}) {
+  const options = choices.map(([one, label]) => h("option", { value: one }, label));
+  return h("select", { ...properties, value }, options);
+}
+
+export function table(header, rows) {
+  const cell = (content) => (content instanceof HTMLTableCellElement ? content : h("td", content));
+  const line = (cells) => (Array.isArray(cells) ? h("tr", cells.map(cell)) : cells);
+  const heading = (name) => (name instanceof HTMLElement ? name : h("th", name));
+  return h("table", h("thead", h("tr", header.map(heading))), h("tbody", rows.map(line)));
+}
+
+export function figure(value, label, href = null, kind = "") {
+  return h(`${href ? "a" : "div"}.figure${kind && "."}${kind}`, { href }, h("b", value), muted(label));
+}
+
+export function notify(content, kind = "") {
+  const notice = h(`.notice${kind && "."}${kind}`, { onclick: () => notice.remove() }, content);
+  document.getElementById("notices").replaceChildren(notice);
+  setTimeout(() => notice.remove(), kind === "bad" ? 15000 : 5000);
+}
+
+/** Resolves to whether it was agreed to. For a grave step Enter declines, and only Y agrees. */
+export function ask(title, content, yes = null, grave = false) {
+  const close = (answer) => () => dialog.close(answer);
+  const decline = button(yes ? t("取消", "Cancel") : t("关闭", "Close"), close(""));
+  const agree = yes && button([yes, grave && key("Y")], close("yes"), grave ? "grave" : "primary");
+  const dialog = h("dialog", h("h2", title), h(".content", content), h(".row.end", decline, agree));
+  dialog.onkeydown = (event) => grave && event.code === "KeyY" && dialog.close("yes");
+  document.body.append(dialog);
+  dialog.showModal();
+  (grave || !agree ? decline : agree).focus();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    };
+  });
+}
+
+/** Runs the latest call once calls have paused. */
+export function debounced(action, milliseconds) {
+  let timer;
+  return (...values) => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds, ...values);
+  };
+}

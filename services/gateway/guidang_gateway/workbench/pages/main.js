@@ -1,0 +1,73 @@
+// The frame around the screens, and the one place where errors are shown.
+
+import { get, Problem, token } from "./api.js";
+import { button, fill, h, muted, notify } from "./dom.js";
+import { filingScreen } from "./filing.js";
+import { logScreen } from "./log.js";
+import { peopleScreen } from "./people.js";
+import { reviewScreen } from "./review/screen.js";
+import { isAdmin, loadScheme, session } from "./session.js";
+import { signInScreen } from "./sign-in.js";
+import { startScreen } from "./start.js";
+import { schemeScreen } from "./teach/scheme.js";
+import { teachScreen } from "./teach/screen.js";
+import { switchLanguage, t } from "./words.js";
+
+const SCREENS = {
+  start: [t("收件", "Start"), startScreen],
+  review: [t("复核", "Review"), reviewScreen],
+  teach: [t("训练", "Teach"), teachScreen],
+  scheme: [t("方案", "Scheme"), schemeScreen],
+  file: [t("编目", "File"), filingScreen],
+  log: [t("日志", "Log"), logScreen],
+  people: [t("人员", "People"), peopleScreen],
+};
+
+const app = document.getElementById("app");
+let leaving = new AbortController();
+
+async function showScreen() {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  if (!token.get()) return fill(app, signInScreen(showScreen));
+  [session.me] = await Promise.all([session.me ?? get("me"), loadScheme()]);
+  signal.throwIfAborted();
+  const [wanted, query] = location.hash.slice(1).split("?");
+  const name = Object.hasOwn(SCREENS, wanted) ? wanted : "start";
+  const main = h(`main.${name}`);
+  fill(app, header(name), main);
+  document.title = `${SCREENS[name][0]} · 归档 guidang`;
+  await SCREENS[name][1](main, Object.fromEntries(new URLSearchParams(query)), signal);
+}
+
+function header(current) {
+  const tabs = Object.entries(SCREENS)
+    .filter(([name]) => name !== "people" || isAdmin())
+    .map(([name, [label]]) => h("a", { href: `#${name}`, "aria-current": name === current }, label));
+  return h(
+    "header",
+    h(".brand", h("span.seal", "档"), "guidang"),
+    h("nav", tabs),
+    muted(session.me.name),
+    button(t("English", "中文"), switchLanguage, "plain"),
+    button(t("退出", "Sign out"), signOut, "plain"),
+  );
+}
+
+function signOut() {
+  token.forget();
+  location.reload();
+}
+
+addEventListener("unhandledrejection", (event) => {
+  const error = event.reason;
+  if (error instanceof Problem || error.name === "AbortError") event.preventDefault();
+  if (error.status === 401) signOut();
+  else if (error.name !== "AbortError") {
+    notify([h("b", error.headline ?? t("出错了", "Something went wrong")), h("p", error.message)], "bad");
+  }
+});
+// A file dropped beside its target would otherwise replace the page.
+for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+addEventListener("hashchange", showScreen);
+showScreen();

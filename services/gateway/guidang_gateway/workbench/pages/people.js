@@ -1,0 +1,44 @@
+// Issuing and revoking tokens.
+
+import { get, post, remove } from "./api.js";
+import { ask, button, card, fill, h, hint, labelled, muted, select, table } from "./dom.js";
+import { go } from "./session.js";
+import { moment, t } from "./words.js";
+
+const ROLES = {
+  reviewer: [t("复核员", "Reviewer"), t("收件、复核、训练候选版本、导出目录", "sends, reviews, trains candidates and exports")],
+  admin: [t("管理员", "Admin"), t("另可启用版本、编号、删除批次、发放令牌", "also activates, numbers, deletes and issues tokens")],
+  intake: [t("扫描仪等程序", "Intake"), t("只能提交文件并读取自己的结果", "a program that sends documents and reads its own")],
+  monitor: [t("监控", "Monitor"), t("只能读取运行状态", "reads status and metrics")],
+};
+
+export async function peopleScreen(main, parameters, signal) {
+  const { tokens } = await get("tokens", {}, signal);
+  const name = h("input", { name: "name", required: true, maxLength: 64, pattern: "[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@\\-]*", title: t("不能含空格", "No spaces") });
+  const role = select(Object.entries(ROLES).map(([code, [label]]) => [code, label]), "reviewer");
+
+  async function issue(event) {
+    event.preventDefault();
+    const issued = await post("tokens", { name: name.value, role: role.value });
+    const secret = h("input.secret", { readOnly: true, value: issued.token, onfocus: () => secret.select() });
+    await ask(t(`${issued.name} 的令牌`, `The token for ${issued.name}`), [secret, hint(t("请现在复制并交给本人，关闭后无法再次查看。", "Copy it now; it is not shown again."))]);
+    go("people");
+  }
+
+  async function revoke(token) {
+    if (!(await ask(t(`停用 ${token.name} 的令牌？`, `Revoke the token of ${token.name}?`), null, t("停用", "Revoke"), true))) return;
+    await remove(`tokens/${encodeURIComponent(token.name)}`);
+    go("people");
+  }
+
+  const line = (token) => [token.name, ROLES[token.role][0], moment(token.created_at),
+    token.revoked_at ? muted(t("已停用", "Revoked")) : button(t("停用", "Revoke"), () => revoke(token), "plain")];
+  fill(
+    main,
+    h("form.card", { onsubmit: issue }, h("h2", t("发放令牌", "Issue a token")),
+      labelled(t("姓名（会记在每次复核上）", "Name (recorded with each decision)"), name), labelled(t("角色", "Role"), role),
+      h("button.primary", t("发放", "Issue")),
+      h("div", Object.values(ROLES).map(([label, rights]) => hint(h("b", label), "　", rights)))),
+    card(t("人员和程序", "People and programs"), table([t("姓名", "Name"), t("角色", "Role"), t("发放时间", "Issued"), ""], tokens.map(line))),
+  );
+}

@@ -1,0 +1,90 @@
+// Why a record was classified as it was, and what people have done with it.
+
+import { h, hint, muted } from "../dom.js";
+import { periodName } from "../session.js";
+import { decider, DECISION_KINDS, FIELDS, LABELS, moment, percent, t } from "../words.js";
+import { captionOf, labelsOf } from "./queue.js";
+
+const ofKind = (answer, kind) => answer?.evidence.filter((one) => one.kind === kind) ?? [];
+
+/** Words that spoke for the category are shaded, and those of the clause underlined. */
+export function highlighted(record, field, text = record.fields[field]) {
+  // The server counts positions in code points.
+  const characters = [...text];
+  const marks = characters.map(() => new Set());
+  const mark = (start, end, kind) => marks.slice(start, end).forEach((set) => set.add(kind));
+  const markEach = (word, kind) => {
+    for (let at = text.indexOf(word); word && at >= 0; at = text.indexOf(word, at + word.length)) {
+      const start = [...text.slice(0, at)].length;
+      mark(start, start + [...word].length, kind);
+    }
+  };
+  for (const term of ofKind(record.category, "term")) {
+    if (field === "text") markEach(term.term, "term");
+    else if (term.field === field) mark(term.start, term.end, "term");
+  }
+  for (const { word } of ofKind(record.category, "word")) markEach(word, "term");
+  for (const { terms = [] } of field === "title" ? ofKind(record.retention, "clause") : []) {
+    for (const word of terms) markEach(word, "clause");
+  }
+  const runs = [];
+  characters.forEach((character, at) => {
+    const kinds = [...marks[at]].join(".");
+    if (runs.at(-1)?.kinds === kinds) runs.at(-1).text += character;
+    else runs.push({ kinds, text: character });
+  });
+  return runs.map((run) => (run.kinds ? h(`mark.${run.kinds}`, run.text) : run.text));
+}
+
+export function reasoning({ category, retention }, clauses = []) {
+  const chip = (word, note) => h("span.word", word, note && muted(note));
+  const weight = (term) => (term.decisive ? t("决定", "decisive") : `+${term.weight}`);
+  const due = retention?.due?.slice(0, 4);
+  const clause = (cited) => h("p.cited", h("b", cited.clause), " ",
+    clauses.find(({ id }) => id === cited.clause)?.wording, " ", muted(periodName(cited.period)));
+  const words = (answer) => h(".row",
+    ofKind(answer, "term").map((term) => chip(term.term, `${term.category} ${weight(term)}`)),
+    ofKind(answer, "word").map(({ word }) => chip(word)));
+  const panel = (label, answer, value, nameOf, ...rest) => h(
+    ".answer",
+    h(".heading", h("span", muted(label), h("b", nameOf(value))), muted(`${decider(answer.decided_by)} · ${percent(answer.confidence, 0)}`)),
+    ofKind(answer, "clause").map(clause),
+    words(answer),
+    ofKind(answer, "runner_up").map((other) => hint(t("其次：", "Runner-up: "), nameOf(other.label))),
+    rest,
+  );
+  return [
+    category && panel(LABELS.category, category, category.name, String),
+    retention && panel(LABELS.period, retention, retention.period, periodName, due && hint(t(`${due} 年到期鉴定`, `Due for appraisal in ${due}`))),
+  ];
+}
+
+/** The examples that the snapshot cites, and records like this one that people have settled. */
+export function pastRecords(record, reviewed) {
+  const examples = new Map();
+  for (const [answer, nameOf] of [[record.category, String], [record.retention, periodName]]) {
+    for (const { title, label } of ofKind(answer, "example").filter((one) => one.title)) {
+      examples.set(title, new Set([...(examples.get(title) ?? []), nameOf(label)]));
+    }
+  }
+  const line = (title, origin, tags) => h(".line", h("span.caption", title, " ", muted(origin)), tags);
+  const lines = [
+    ...reviewed.map(({ record: other }) => line(captionOf(other), `✓ ${other.decided.by}`, labelsOf(other))),
+    ...[...examples].map(([title, labels]) => line(title, t("样例", "example"), [...labels].map((name) => h("span.tag", name)))),
+  ];
+  return lines.length > 0 && [h("h3", t("以往的相似记录", "Similar past records")), h(".lines", lines)];
+}
+
+export function historyOf(history) {
+  const line = ({ kind, by, at, before, after }) => {
+    const changes = Object.entries({ ...LABELS, ...FIELDS })
+      .filter(([name]) => before[name] !== after[name])
+      .map(([name, label]) => {
+        const shown = name === "period" ? periodName : (value) => value ?? "—";
+        return `${label} ${shown(before[name])} → ${shown(after[name])}`;
+      });
+    const what = `${DECISION_KINDS[kind]}　${changes.join("；") || t("未改动", "no change")}`;
+    return h(".line", h("span.caption", what), muted(`${by} · ${moment(at)}`));
+  };
+  return history.length > 0 && [h("h3", t("修改记录", "History")), h(".lines", history.map(line))];
+}

@@ -1,0 +1,64 @@
+// Which stored records a version would change.
+
+import { get, post } from "../api.js";
+import { button, card, figure, fill, h, hint, table } from "../dom.js";
+import { watchJob } from "../jobs.js";
+import { periodName } from "../session.js";
+import { count, FIELDS, LABELS, moment, t } from "../words.js";
+
+// A job names its version only once it is done.
+const started = new Map();
+
+export function dryRunCard(version, isActive, jobs, onComparison, signal) {
+  const outcome = h(".stack", hint(t("列出已有记录中哪些会改变，不会真正改动。", "Lists the stored records that would change, and changes none.")));
+
+  async function watch(id) {
+    const job = await watchJob(outcome, id, signal);
+    if (!job.result) return;
+    onComparison(job.result.comparison);
+    fill(outcome, report(job), job.result.changed > 0 && (await changes(id, signal)));
+  }
+
+  async function start() {
+    started.set(version, (await post("jobs/dry-run", { version })).id);
+    await watch(started.get(version));
+  }
+
+  // The active version's last run would tell of records that have been reclassified since.
+  const latest = jobs.find((job) => job.kind === "dry_run" && (job.id === started.get(version) || job.result?.version === version));
+  if (latest && !(isActive && latest.finished_at)) watch(latest.id);
+  return card(null, h(".heading", h("h2", t("试运行", "Dry run")), button(t("开始试运行", "Run it"), start)), outcome);
+}
+
+function report({ result, finished_at }) {
+  return [
+    h(".figures",
+      figure(count(result.categories), t("类别改变", "Another category")),
+      figure(count(result.periods), t("期限改变", "Another period")),
+      figure(count(result.shorter), t("其中期限变短", "Of those, shorter"), null, result.shorter ? "failed" : ""),
+      figure(`${count(result.doubtful_before)} → ${count(result.doubtful_after)}`, t("待复核", "To review"))),
+    hint(t(`${moment(finished_at)} 试算了 ${count(result.records)} 条未复核、未编号的记录，${count(result.changed)} 条会改变。`,
+      `Of ${count(result.records)} records neither reviewed nor numbered on ${moment(finished_at)}, ${count(result.changed)} would change.`)),
+  ];
+}
+
+async function changes(id, signal) {
+  const list = table([FIELDS.title, LABELS.category, LABELS.period], []);
+  const more = button(t("显示更多", "Show more"), () => addPage(), "plain");
+  const step = (before, after, kind = "") =>
+    h("td.unbroken", before === after ? h("span.muted", before) : [`${before ?? "—"} → `, h(`b${kind}`, after ?? "—")]);
+  let cursor;
+
+  async function addPage() {
+    const page = await get(`jobs/${id}/changes`, { cursor, limit: 50 }, signal);
+    cursor = page.next;
+    more.hidden = !cursor;
+    list.tBodies[0].append(...page.changes.map(({ title, before, after, shorter }) => h("tr",
+      h("td", title),
+      step(before.category, after.category),
+      step(periodName(before.period), periodName(after.period), shorter ? ".wrong" : ""))));
+  }
+
+  await addPage();
+  return h(".scrolling", list, more);
+}

@@ -1,0 +1,49 @@
+// Teaching: making a candidate, judging it, and the list of versions.
+
+import { get, post } from "../api.js";
+import { ask, button, card, fill, h, muted } from "../dom.js";
+import { watchJob } from "../jobs.js";
+import { go, isAdmin, link } from "../session.js";
+import { count, moment, short, t } from "../words.js";
+import { trainingForm, trainingHelp } from "./training.js";
+import { versionPanel } from "./version.js";
+
+const isTraining = (job) => job.kind === "train" && !job.finished_at;
+
+export async function teachScreen(main, parameters, signal) {
+  const [{ snapshots }, { jobs }] = await Promise.all([get("snapshots", {}, signal), get("jobs", { limit: 30 }, signal)]);
+  const active = snapshots.find((one) => one.active);
+  const jobId = parameters.job ?? (parameters.version ? null : jobs.find(isTraining)?.id);
+  const shown = jobId ? null : (snapshots.find((one) => one.version === parameters.version) ?? active);
+  const panel = h(".stack");
+  fill(main, h(".stack", trainingForm(active, signal), versionList(snapshots, shown)), panel);
+  if (shown) return fill(panel, versionPanel(shown, active, jobs, signal));
+
+  const progress = h("div");
+  const watching = card(t("正在训练候选版本", "Training a candidate"), progress,
+    h("p.hint", t("收件和复核照常进行，可以离开本页。", "Intake and review go on meanwhile; you can leave this page.")));
+  fill(panel, watching);
+  const job = await watchJob(progress, jobId, signal);
+  if (job.state === "done") return location.replace(link("teach", { version: job.result.version }));
+  fill(watching, h("h2", t("训练没有完成", "Training did not finish")), progress, trainingHelp(job));
+}
+
+function versionList(snapshots, shown) {
+  const line = (one) => h(
+    "a",
+    { href: link("teach", { version: one.version }), "aria-current": one === shown },
+    h("b", h("code", short(one.version)), " ", one.active && h("span.tag.good", t("使用中", "active"))),
+    muted(t(`${count(one.summary.examples)} 条样例`, `${count(one.summary.examples)} examples`)),
+    muted(`${moment(one.published_at)} · ${one.published_by}`),
+  );
+  const rollBack = async () => {
+    const warning = t("此后的新文件改用上一个启用过的版本，已有记录不变。", "New documents will use the version that was active before. Stored records stay as they are.");
+    if (!(await ask(t("回退到上一版本？", "Roll back?"), h("p", warning), t("回退", "Roll back")))) return;
+    go("teach", { version: (await post("snapshots/rollback")).version });
+  };
+  return card(
+    null,
+    h(".heading", h("h2", t("版本", "Versions")), isAdmin() && snapshots.length > 1 && button(t("回退到上一版本", "Roll back"), rollBack, "plain")),
+    h(".batches", snapshots.map(line)),
+  );
+}

@@ -1,0 +1,70 @@
+// Starting a training, from corrections or from past years.
+
+import { formOf, get, post } from "../api.js";
+import { button, card, checkbox, fill, h, hint, labelled, row, select, ticked } from "../dom.js";
+import { askForColumns, dropZone, isAboutColumns } from "../files.js";
+import { go } from "../session.js";
+import { count, percent, t } from "../words.js";
+
+// Kept, so that a training that fails can be sent again without choosing the files again.
+let last = null;
+
+async function train(options, files = [], columns = null, onProgress = null) {
+  const { id } = await post("jobs/train", files.length ? formOf(files, columns) : undefined, options, { onProgress });
+  last = { id, options, files, columns };
+  go("teach", { job: id });
+}
+
+export function trainingForm({ summary }, signal) {
+  const fresh = checkbox();
+  const encoder = checkbox(Boolean(summary.encoder));
+  const shares = [...new Set([0.9, 0.95, 0.98, 0.99, summary.precision])].sort();
+  const precision = select(shares.map((share) => [share, percent(share, 0)]), summary.precision);
+  const options = () => ({ precision: precision.value, encoder: encoder.checked });
+  const [corrections, offer] = [h(".heading"), h("div")];
+
+  get("records/counts", { status: "reviewed" }, signal).then(({ reviewed }) => {
+    const start = button(t("重新训练", "Retrain"), () => train(options()), "primary");
+    start.disabled = !reviewed;
+    fill(corrections, h("span", t(`已复核的 ${count(reviewed)} 条记录将成为样例`, `Reviewed records to learn from: ${count(reviewed)}`)), start);
+  });
+  get("encoder", {}, signal).then(
+    ({ installed, download }) => fill(offer, installed && [
+      ticked(encoder, t("使用语义模型：样例少时更准，但训练较慢", "Use the encoder: better with few examples, slower to train")),
+      download && !summary.encoder && hint(t(`首次使用会下载 ${download}（412 MB），不会上传任何文件。`,
+        `Its first use downloads ${download} (412 MB). No document is sent.`)),
+    ]),
+    (error) => error.status === 503 && fill(offer, h("p.wrong", t("训练进程没有运行，请联系管理员", "No trainer is running"))),
+  );
+
+  return card(
+    t("训练新版本", "Train a new version"),
+    corrections,
+    dropZone(
+      t("上传往年已分类的目录", "Upload classified past years"),
+      t("带“类别”列的表格（可带“保管期限”），或按类别分文件夹的 ZIP", "A table with a category column, or a ZIP with a folder for each category"),
+      (files, onProgress) => train({ ...options(), fresh: fresh.checked }, files, null, onProgress),
+    ),
+    ticked(fresh, t("不沿用当前方案，按文件中的类别新建", "Start afresh, with the categories of these files")),
+    h("details", h("summary", t("更多选项", "More options")),
+      h(".stack", labelled(t("自动通过的记录应达到的准确率", "Precision wanted of accepted records"), precision), offer)),
+  );
+}
+
+/** The way out of the two usual failures. */
+export function trainingHelp({ id, error }) {
+  if (last?.id !== id || !last.files.length) return null;
+  const { options, files, columns } = last;
+  const mapColumns = async () => {
+    const chosen = await askForColumns(files[0], error);
+    if (chosen) await train(options, files, chosen);
+  };
+  if (isAboutColumns(error)) return row(button(t("指定列", "Map columns"), mapColumns, "primary"));
+  return /not in the scheme/.test(error) && [
+    h("p", t("文件中有当前方案里没有的类别。可以先在方案中添加它们，或者按文件中的类别新建方案。", "The files have categories that the scheme lacks. Add them to it, or start afresh.")),
+    row(
+      button(t("按文件中的类别新建", "Start afresh"), () => train({ ...options, fresh: true }, files, columns), "primary"),
+      h("a.button", { href: "#scheme" }, t("修改方案", "Edit the scheme")),
+    ),
+  ];
+}

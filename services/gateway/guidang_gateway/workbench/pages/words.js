@@ -1,0 +1,62 @@
+// The two languages, and how numbers, dates and codes are written in them.
+
+export const english = localStorage.getItem("language") === "en";
+const locale = english ? "en-GB" : "zh-CN";
+document.documentElement.lang = locale;
+
+export const t = (chinese, inEnglish) => (english ? inEnglish : chinese);
+
+export function switchLanguage() {
+  localStorage.setItem("language", english ? "zh" : "en");
+  location.reload();
+}
+
+export const count = (number) => (number ?? 0).toLocaleString(locale);
+export const percent = (share, digits = 1) => (share == null ? "—" : `${(share * 100).toFixed(digits)}%`);
+export const short = (version) => version.slice(0, 8);
+
+export function moment(seconds) {
+  const parts = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" };
+  return new Date(seconds * 1000).toLocaleString(locale, parts);
+}
+
+export const STATUSES = {
+  doubtful: t("待复核", "To review"),
+  accepted: t("自动通过", "Accepted"),
+  reviewed: t("已复核", "Reviewed"),
+  failed: t("失败", "Failed"),
+  undecided: t("未经人工", "Not yet seen"),
+  numbered: t("已编号", "Numbered"),
+  all: t("全部", "All"),
+};
+
+export const FIELDS = {
+  title: t("题名", "Title"),
+  doc_number: t("文号", "Number"),
+  author: t("责任者", "Author"),
+  date: t("日期", "Date"),
+};
+
+export const LABELS = { category: t("类别", "Category"), period: t("保管期限", "Period") };
+
+export const DECISION_KINDS = {
+  review: t("复核", "Review"),
+  import: t("导入复核表", "Import"),
+  undo: t("撤销", "Undo"),
+};
+
+const DECIDERS = {
+  rule: t("词表规则", "rules"),
+  neighbours: t("相似样例", "similar examples"),
+  learned: t("学习所得", "learned weights"),
+  embeddings: t("字向量", "character vectors"),
+  encoder: t("语义模型", "the encoder"),
+  schedule: t("保管期限表", "the schedule"),
+  default: t("暂定", "default"),
+  person: t("人工", "a person"),
+};
+export const decider = (code) => DECIDERS[code] ?? code;
+
+const REASONS = await (await fetch("pages/reasons.json")).json();
+export const reasonName = (code) => (!english && REASONS[code]) || code.replaceAll("_", " ");
+export const reasonText = (doubt) => (!english && REASONS[doubt.code]) || doubt.reason;
