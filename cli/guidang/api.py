@@ -164,12 +164,14 @@ def _read_given(given: Iterable[Any], columns: Columns) -> Iterator[Document | R
 def _as_object(given: Any) -> Any:
     if not isinstance(given, Mapping):
         return {"title": str(given)} if isinstance(given, str) else given
+    return {str(key): _as_cell(value) for key, value in given.items()}
+
+
+def _as_cell(value: Any) -> Any:
     # NaN and NaT, which mark an empty cell, are not equal to themselves.
-    return {
-        str(key): value if isinstance(value, _JSON_TYPES) else str(value)
-        for key, value in given.items()
-        if value is not None and value == value
-    }
+    if value is None or (isinstance(value, _JSON_TYPES) and value != value):
+        return None
+    return value if isinstance(value, _JSON_TYPES) else str(value)
 
 
 def _lots(items: Iterable[Document | Rejected]) -> Iterator[list[Document | Rejected]]:

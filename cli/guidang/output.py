@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -98,6 +99,16 @@ def _printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def _with_progress(pairs: Iterable[Pair]) -> Iterator[Pair]:
+    due = time.monotonic() + 1
+    for count, pair in enumerate(pairs, 1):
+        if time.monotonic() > due:
+            click.echo(f"\r{count:,} documents…", err=True, nl=False)
+            due = time.monotonic() + 0.2
+        yield pair
+    click.echo("\r\x1b[K", err=True, nl=False)
+
+
 class _Tally:
     def __init__(self) -> None:
         self.categories: Counter[str] = Counter()
@@ -105,7 +116,7 @@ class _Tally:
         self._failures: list[str] = []
 
     def count(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
-        for pair in pairs:
+        for pair in _with_progress(pairs) if sys.stderr.isatty() else pairs:
             record = pair[1]
             if record.category:
                 self.categories[record.category.name] += 1

@@ -117,9 +117,9 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
             if sheet.start is None:
                 continue
             # Rows are given from the sheet's first, but columns from the first one in use.
-            margin = [""] * sheet.start[1]
+            margin: list[Any] = [""] * sheet.start[1]
             rows = (
-                margin + [cell.value if type(cell) is failure else cell for cell in cells]
+                margin + [cell.value if isinstance(cell, failure) else cell for cell in cells]
                 for cells in sheet.iter_rows(preserve_errors=True)
             )
             merges = [] if is_open_document else sheet.merged_cell_ranges
@@ -128,6 +128,8 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     except calamine.CalamineError as error:
         if isinstance(error, calamine.PasswordError) or is_encrypted_office_file(data):
             raise BadInput("The workbook is encrypted: save a copy without a password") from None
+        if "limit" in str(error):
+            raise TooLarge(f"Delete the stray cells far from the table: {error}") from None
         raise BadInput(f"The workbook is cut short or damaged: {error}") from None
 
 

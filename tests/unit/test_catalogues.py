@@ -45,6 +45,11 @@ def test_mixed_encodings_are_refused_and_not_misread():
     assert "mixes encodings" in rejected.error
 
 
+def test_one_row_in_another_encoding_fails_alone():
+    data = as_csv([HEADER, *[FIRST] * 200]).encode() + as_csv([SECOND]).encode("gbk")
+    assert [type(row) for row in read("a.csv", data)] == [Document] * 200 + [Rejected]
+
+
 def test_excel_unicode_text_is_a_catalogue():
     assert fields(read("a.txt", as_csv([HEADER, FIRST], "\t").encode("utf-16"))) == [FIRST]
 
@@ -204,7 +209,7 @@ LINES = "\r\n".join(map(json.dumps, OBJECTS))
         LINES,
         json.dumps(OBJECTS),
         json.dumps(OBJECTS, indent=1, ensure_ascii=False),
-        json.dumps({"total": 2, "data": {"RECORDS": OBJECTS}}),
+        json.dumps({"title": "目录", "data": {"RECORDS": OBJECTS}}),
         json.dumps([HEADER, FIRST, SECOND]),
     ],
 )

@@ -30,6 +30,11 @@ def test_a_page_with_a_stray_byte_is_read_as_it_declares():
     assert NOTICE[2] in read("a.html", page)[0].html
 
 
+def test_a_big5_page_with_a_windows_character_is_not_taken_for_gb18030():
+    page = f'<meta charset="big5"><p>{"關於開會的通知" * 30}€'
+    assert "關於開會的通知" in read("a.html", page.encode("cp950"))[0].html
+
+
 def test_pdf_lines_come_in_reading_order_without_the_watermark():
     watermark = ("内部资料", 200, 600, "0.7 0.7 -0.7 0.7")
     first = [*reversed(typeset(NOTICE)), watermark, ("签发人：王", 400, 730)]
@@ -58,7 +63,8 @@ def test_only_pdfs_whose_important_pages_are_pictures_wait_for_ocr():
         ([TEXT, "附件", "附件", "附件"], [0, 1]),
         (["通知", "正文", "正文", "正文", "2015年4月22日", "2015年4月24日印发"], [0, 1, 5, 4]),
         (["收文处理单\n2015年5月1日", "", "通知", "正文", "正文", TEXT], [0, 1, 2, 3, 5]),
-        (["正文"] * 500, [0, 1, 499, 498, 497]),
+        (["正文"] * 500, [0, 1, 499, 498, 2]),
+        (["通知", "正文", TEXT, *["附件"] * 5, ""], [0, 1, 8, 7, 6, 2]),
     ],
 )
 def test_ocr_reads_the_opening_pages_and_the_signature(scanned, recognised):

@@ -47,7 +47,7 @@ _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|title|div|table|p|h1)[\s>]", re.I)
 _JSON = re.compile(r'\{\s*"|\[\s*(?:[{\["]|null\b)')
 _CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?\s*(gb|big5)""", re.I)
-_ENCODINGS = {b"gb": "gb18030", b"big5": "big5hkscs"}
+_ENCODINGS = {b"gb": "gb18030", b"big5": "big5"}
 _TESSERACT_COLUMNS = re.compile(r"^(?=.*\bpage.num\b)(?=.*\bblock.num\b).*\bpar.num\b", re.I | re.M)
 _READABLE = (
     "XLSX, XLS, CSV, TSV, JSON, JSON Lines, text, HTML, DOCX, OFD, PDF, PNG, JPEG, TIFF, "

@@ -8,7 +8,8 @@ from guidang_shared.normalise import normalise_line
 
 _TOTAL = re.compile(
     r"(?:(?:本页|本卷|以上)?(?:合计|总计|小计|共计|累计|总数|共)|(?:grand |sub)?totals?)"
-    r"[：:]?[（(]?共?[\d.,，；、 件条份卷页项盒个行]*(?:记录|文件|档案)?[）)。]?|（?以下空白）?",
+    r"[：:]?[（(]?共?[\d.,，；、 件条份卷页项盒个行]*(?:记录|文件|档案)?[）)。]?"
+    r"|（?以下空白）?|```\w*",
     re.I,
 )
 _FOOTNOTE = re.compile(

@@ -11,7 +11,7 @@ from guidang_reader.formats import suffix_of
 from guidang_reader.headers import CONTENT_FIELDS, FIELDS, Headers, no_header
 from guidang_reader.layout import text_document
 from guidang_reader.ocr_json import ocr_pages
-from guidang_reader.rows import DITTO, RowReader
+from guidang_reader.rows import DITTO, RowReader, short_fields
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput
 from guidang_shared.json_lines import decode_json
@@ -20,6 +20,7 @@ from guidang_shared.tables import Sheet, number_rows
 _STANDARD_KEYS = frozenset({*FIELDS, "metadata"})
 _OBJECT_LINE = re.compile(r"\}\s*[\r\n]\{")
 _MAX_KEY_SETS = 1_000
+_WRAPPERS = frozenset({"data", "rows", "records", "items", "documents", "list", "results"})
 _MAX_WRAPPERS = 3
 
 
@@ -75,15 +76,17 @@ def _unwrapped(value: Any, headers: Headers) -> list[Any]:
     """Exports wrap their rows, as in {"total": 2, "data": {"rows": […]}}."""
     level = [value] if isinstance(value, dict) else []
     for _ in range(_MAX_WRAPPERS):
-        children = [child for parent in level for child in parent.values()]
+        is_document = any(headers.fields_in(list(parent)) & CONTENT_FIELDS for parent in level)
+        # A document's own lists, such as its attachments, are not rows.
+        children = [
+            child for parent in level for key, child in parent.items()
+            if not is_document or key.lower() in _WRAPPERS
+        ]  # fmt: skip
         tables = [
             child for child in children
             if isinstance(child, list) and child and isinstance(child[0], dict)
             and headers.fields_in(list(child[0])) & CONTENT_FIELDS
         ]  # fmt: skip
-        is_document = any(headers.fields_in(list(parent)) & CONTENT_FIELDS for parent in level)
-        if is_document:
-            break
         if tables:
             return [row for table in tables for row in table]
         level = [child for child in children if isinstance(child, dict)]
@@ -110,7 +113,7 @@ class _ObjectReader:
             except BadInput:
                 pass  # It may only have a number where text belongs.
             else:
-                if DITTO.isdisjoint(_short_fields(found)):
+                if DITTO.isdisjoint(short_fields(found)):
                     self._plain_above = value
                     return found
         if (pages := ocr_pages(value)) is not None:
@@ -120,7 +123,11 @@ class _ObjectReader:
             self._above.update(self._plain_above)
             self._plain_above = None
         cells = list(value.values())
-        reader = self._reader(tuple(value), cells)
+        try:
+            reader = self._reader(tuple(value), cells)
+        except BadInput as error:
+            unmapped = RowReader(tuple(value), {}, {})
+            return unmapped.rejected(f"{unit} {source.row}: {error}", value, cells, source)
         return reader.document(reader.values(cells), cells, source, unit)
 
     def _reader(self, keys: tuple[str, ...], cells: list[Any]) -> RowReader:
@@ -133,7 +140,3 @@ class _ObjectReader:
                 self._readers.clear()
             self._readers[keys] = RowReader(keys, fields, self._above)
         return self._readers[keys]
-
-
-def _short_fields(found: Document) -> tuple[str | None, ...]:
-    return found.title, found.doc_number, found.author, found.date, found.category, found.retention

@@ -15,9 +15,7 @@ PICTURE_SIDE = 1_800
 # A scanner's own mark or a filing stamp on a picture of a page is shorter than this.
 LEAST_LAYER_CHARS = 40
 
-_OPENING_PAGES = 2
-_MAX_OPENING_PAGES = 5
-_MAX_CLOSING_PAGES = 3
+_MAX_PAGES_IN_ROW = 5
 _DATE_LINE = re.compile(f"^[{NUMERALS}]{{4}}年.{{1,3}}月.{{1,4}}日$", re.M)
 _ROUTING_SLIP = re.compile("处理[单笺签]|[阅承传][办阅]单|[拟发]文?稿[纸单]|拟办意见|领导批示")
 
@@ -49,7 +47,7 @@ def needs_ocr(layers: list[str | None]) -> bool:
 
 
 def fill_in(layers: list[str | None], recognise: Callable[[int], str]) -> list[str]:
-    """Recognise the opening pages, then go back from the end until the signature is found."""
+    """Recognise two opening pages, then two closing pages and one more until one is signed."""
     texts = list(layers)
 
     def text_of(page: int) -> str:
@@ -57,16 +55,18 @@ def fill_in(layers: list[str | None], recognise: Callable[[int], str]) -> list[s
             text = texts[page] = recognise(page)
         return text
 
-    opening = 0
-    for page in range(min(len(texts), _MAX_OPENING_PAGES)):
-        # Duplex scans have blank backs, and a routing slip may lie on top.
-        opening += bool(text_of(page).strip()) and not _is_slip(text_of(page))
-        if opening == _OPENING_PAGES:
-            break
-    if not any(map(_is_signed, texts)):
-        for page in range(len(texts))[: -_MAX_CLOSING_PAGES - 1 : -1]:
-            if _is_signed(text_of(page)):
-                break
+    def read_some(pages: range, wanted: int, until_signed: bool) -> None:
+        for page in pages[:_MAX_PAGES_IN_ROW]:
+            if wanted == 0 or (until_signed and any(map(_is_signed, texts))):
+                return
+            # Duplex scans have blank backs, and a routing slip may lie on top.
+            wanted -= bool(text_of(page).strip()) and not _is_slip(text_of(page))
+
+    pages = range(len(texts))
+    read_some(pages, 2, until_signed=False)
+    read_some(pages[::-1], 2, until_signed=True)
+    if None in texts:  # Attachments may follow the signature.
+        read_some(pages[texts.index(None) :], 1, until_signed=True)
     return [text or "" for text in texts]
 
 

@@ -1,6 +1,7 @@
 """Files and folders on this machine to documents, with OCR done in line."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
@@ -17,6 +18,7 @@ from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput
 
 STANDARD_INPUT = "-"
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 AnyPath = str | os.PathLike[str]
 
@@ -92,13 +94,9 @@ def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Doc
 def readable_name(path: Path) -> str:
     """Unpacking a ZIP file from Windows can leave names in GBK on a UTF-8 system."""
     return "/".join(
-        readable_names([os.fsencode(part)])[0] if _is_undecoded(part) else part
+        readable_names([os.fsencode(part)])[0] if _UNDECODED.search(part) else part
         for part in path.as_posix().split("/")
     )
-
-
-def _is_undecoded(name: str) -> bool:
-    return any("\udc80" <= character <= "\udcff" for character in name)
 
 
 def _file(item: Document | Rejected) -> str:

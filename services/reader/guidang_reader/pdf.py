@@ -14,8 +14,9 @@ from guidang_reader.pages import LEAST_LAYER_CHARS, PICTURE_SIDE
 from guidang_shared.errors import BadInput
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-# What a font without a map to Unicode gives.
-_GARBLED = re.compile("[\x00-\x08\x0e-\x1f\x80-\xac\xc0-\xd6\xd8-\u02af\ue000-\uf8ff\ufffd]")
+# What some fonts give in place of Unicode.
+_GARBLED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\xc0-\xd6\ue000-\uf8ff\ufffd]")
+_HAN = re.compile("[\u4e00-\u9fa5]")
 _LEAST_OUTLINES = 50
 
 
@@ -38,9 +39,14 @@ class PdfPages:
     def text(self, page: int) -> str | None:
         sheet = self._load(page)
         try:
-            text = _text_layer(sheet)
+            layer = sheet.get_textpage()
+            text = _text_of(layer)
             characters = len("".join(text.split()))
-            if len(_GARBLED.findall(text)) > 0.3 * characters:
+            # Tesseract's font has no map either, but its codes are Unicode already.
+            is_chinese = len(_HAN.findall(text)) > 0.3 * characters
+            if len(_GARBLED.findall(text)) > 0.3 * characters or (
+                not is_chinese and _is_unmapped(layer)
+            ):
                 return None
             return None if characters < LEAST_LAYER_CHARS and _is_drawn(sheet) else text
         finally:
@@ -57,9 +63,19 @@ class PdfPages:
             raise BadInput(f"The PDF is damaged at page {page + 1}") from None
 
 
-def _text_layer(sheet: pdfium.PdfPage) -> str:
+def _is_unmapped(layer: pdfium.PdfTextPage) -> bool:
+    """Whether most characters come from fonts with no map to Unicode, judged by a sample."""
+    count = layer.count_chars()
+    errors = [
+        raw.FPDFText_HasUnicodeMapError(layer, at) == 1
+        for at in range(0, count, count // 20 + 1)
+        if raw.FPDFText_GetUnicode(layer, at) not in (9, 10, 13, 32)
+    ]
+    return sum(errors) > len(errors) / 2
+
+
+def _text_of(layer: pdfium.PdfTextPage) -> str:
     """PDFium gives lines in the order of drawing, in which a masthead or a date may come last."""
-    layer = sheet.get_textpage()
     text = layer.get_text_range(errors="replace")
     # PDFium counts a character outside the Basic Multilingual Plane as two.
     is_wide = max(text, default="") > "\uffff"

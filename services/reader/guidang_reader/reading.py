@@ -7,8 +7,10 @@ from guidang_reader.catalogue import is_catalogue, read_catalogue
 from guidang_reader.formats import Format, binary_format, text_format
 from guidang_reader.headers import Headers
 from guidang_reader.json_files import read_json
+from guidang_reader.rows import without_undecoded
 from guidang_reader.scans import Scan
 from guidang_reader.zips import Unpacking
+from guidang_shared.decoding import undecoded_count
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput, GuidangError, NotFound, TooLarge
 from guidang_shared.sandbox import Crashed, Sandbox
@@ -91,16 +93,20 @@ def _read(
 def _parse(
     kind: Format | None, name: str, data: bytes, headers: Headers
 ) -> Iterator[Document | Rejected | Scan]:
-    text = ""
     if kind is None:
         kind, text = text_format(name, data)
-    if kind is Format.JSON:
-        return read_json(name, text, headers)
-    if kind is Format.DELIMITED or (kind is Format.TEXT and is_catalogue(text, headers)):
-        return read_catalogue(name, [text_sheet(text, headers.is_header)], headers)
-    if kind in (Format.TEXT, Format.HTML):
-        field = "text" if kind is Format.TEXT else "html"
-        return iter([parse_document({field: text}, Source(name))])
+        if kind is Format.TEXT and is_catalogue(text, headers):
+            kind = Format.DELIMITED
+        if kind in (Format.TEXT, Format.HTML):
+            field = "text" if kind is Format.TEXT else "html"
+            return iter([parse_document({field: text}, Source(name))])
+        if kind in (Format.JSON, Format.DELIMITED):
+            rows = (
+                read_json(name, text, headers)
+                if kind is Format.JSON
+                else read_catalogue(name, [text_sheet(text, headers.is_header)], headers)
+            )
+            return without_undecoded(rows) if undecoded_count(data, text) > 0 else rows
     items = _parsers.stream(
         parsing.parse, kind, name, data, headers.mapping,
         seconds=limits.PARSER_SECONDS, chunk=_ROWS_IN_CHUNK,

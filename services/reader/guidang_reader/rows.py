@@ -1,7 +1,7 @@
 """One row of a catalogue to a document, once its columns are known."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -26,14 +26,14 @@ class RowReader:
     def __init__(
         self, header: Sequence[str], fields: Mapping[str, int], above: dict[str, Any]
     ) -> None:
-        self.keys = column_keys(header)
+        self._keys = column_keys(header)
         self._fields = list(fields.items())
         self._above = above
         # 档号 or 序号 serves as the id, but stays in the metadata under its own name too.
         used = {at for field, at in fields.items() if field != "id" or header[at].lower() == "id"}
         self._others = [
             (name if key == name else f"{name} ({column_letters(at)})".lstrip(), at)
-            for at, (name, key) in enumerate(zip(header, self.keys, strict=True))
+            for at, (name, key) in enumerate(zip(header, self._keys, strict=True))
             if at not in used
         ]
 
@@ -58,8 +58,7 @@ class RowReader:
     def document(
         self, values: dict[str, Any], cells: Sequence[Any], source: Source, unit: str = "Row"
     ) -> Document | Rejected:
-        self._above.clear()
-        self._above.update(values)
+        self._remember(values)
         metadata: dict[str, Any] = {}
         for name, column in self._others:
             cell = cells[column]
@@ -76,14 +75,34 @@ class RowReader:
     def rejected(
         self, error: str, values: dict[str, Any], cells: Sequence[Any], source: Source
     ) -> Rejected:
+        self._remember(values)
         own_id = values.get("id")
-        own_id = own_id if isinstance(own_id, str) else None
+        own_id = str(own_id) if isinstance(own_id, str | int) else None
         return Rejected(error, own_id, source, self._columns(cells))
 
+    def _remember(self, values: dict[str, Any]) -> None:
+        self._above.clear()
+        self._above.update(values)
+
     def _columns(self, cells: Sequence[Any]) -> dict[str, Any]:
-        return dict(zip(self.keys, map(keep_cell, cells), strict=False))
+        return dict(zip(self._keys, map(keep_cell, cells), strict=False))
 
 
 def _plain(cell: Any) -> Any:
     kept = keep_cell(cell)
     return cell_text(cell) if kept is not cell and isinstance(kept, dict) else kept
+
+
+def without_undecoded(items: Iterable[Document | Rejected]) -> Iterator[Document | Rejected]:
+    """For a catalogue with a few bytes in another encoding: their rows fail, and only they."""
+    for item in items:
+        if isinstance(item, Document) and any(
+            "\ufffd" in (text or "") for text in short_fields(item)
+        ):
+            error = "The row is not in the same encoding as the rest of the file"
+            item = Rejected(error, item.id, item.source, item.columns)
+        yield item
+
+
+def short_fields(found: Document) -> tuple[str | None, ...]:
+    return found.title, found.doc_number, found.author, found.date, found.category, found.retention
