@@ -1,5 +1,6 @@
 """Where the results of `classify` and `submit` go: a table, JSON Lines or a file."""
 
+import io
 import re
 import sys
 import time
@@ -77,6 +78,8 @@ def _write_lines(pairs: Iterable[Pair], file: IO[bytes]) -> None:
 def _print_records(records: Iterator[Record]) -> None:
     rows = [list(map(_printable, _table_row(record))) for record in islice(records, _TABLE_ROWS)]
     more = sum(1 for _ in records)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a character.
     print_table(("题名", "类别", "置信度", "期限", "到期", "复核"), rows)
     if more:
         click.echo(f"{more:,} more rows are not shown; -o result.xlsx keeps them all", err=True)
@@ -103,7 +106,7 @@ def _with_progress(pairs: Iterable[Pair]) -> Iterator[Pair]:
     due = time.monotonic() + 1
     for count, pair in enumerate(pairs, 1):
         if time.monotonic() > due:
-            click.echo(f"\r{count:,} documents…", err=True, nl=False)
+            click.echo(f"\rDocuments: {count:,}", err=True, nl=False)
             due = time.monotonic() + 0.2
         yield pair
     click.echo("\r\x1b[K", err=True, nl=False)

@@ -100,14 +100,16 @@ class _Spool:
             )
 
     def _sheet_for(self, item: Document | Rejected, own: dict[str, Any]) -> _Sheet:
-        """Sheets of one name and one header go together, as do the rows of JSON and CSV files."""
-        name = None if self._as_one or not item.source else item.source.sheet
-        kind = (name, tuple(own)) if name and own else None
+        """Tables of one name and one header go together. All else shares one sheet."""
+        source = item.source or Source()
+        is_table = source.sheet or (source.file or "").lower().endswith((".csv", ".tsv"))
+        name = source.sheet or "结果"
+        kind = (name, *filter(header_of, own)) if is_table and own and not self._as_one else None
         if kind not in self._by_kind and len(self._sheets) >= _MAX_SHEETS:
             kind = None
         sheet = self._by_kind.get(kind)
         if sheet is None or (sheet.count + 1 >= MAX_ROWS and not self._as_one):
-            sheet = self._by_kind[kind] = _Sheet(name if kind and name else "结果")
+            sheet = self._by_kind[kind] = _Sheet(name if kind else "结果")
             self._sheets.append(sheet)
         return sheet
 

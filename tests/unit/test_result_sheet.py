@@ -86,6 +86,12 @@ def test_a_late_column_is_kept_and_a_file_shows_its_found_fields(monkeypatch):
     ]
 
 
+def test_csv_files_share_a_sheet_only_if_they_share_a_header():
+    files = {"a.csv": "题名,页\n甲,1,多余\n乙,2", "b.csv": "标题\n丙", "c.csv": "题名,页\n丁,3"}
+    sheets = sheets_of([item for name in files for item in read(name, files[name])])
+    assert [[row[0] for row in rows[1:]] for rows in sheets.values()] == [list("甲乙丁"), ["丙"]]
+
+
 def test_a_full_sheet_goes_on_in_another(monkeypatch):
     monkeypatch.setattr(result_sheet, "MAX_ROWS", 3)
     sheets = sheets_of([Document(title=str(number)) for number in range(3)])

@@ -34,11 +34,10 @@ def command(
         raise click.UsageError("Give a file, a folder, - for standard input, or --title TEXT.")
     from guidang.api import Classifier
     from guidang.output import check_output, deliver
-    from guidang_reader.paths import read_paths
+    from guidang_reader.paths import read_paths, readable_text
     from guidang_shared.json_lines import read_json_values
 
     check_output(output, (*files, snapshot) if snapshot else files)
-    items = chain(
-        read_json_values({"title": title} for title in titles), read_paths(files, columns)
-    )
+    typed = read_json_values({"title": readable_text(title)} for title in titles)
+    items = chain(typed, read_paths(files, columns))
     deliver(Classifier(snapshot).pairs(items), output, table)

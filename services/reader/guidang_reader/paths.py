@@ -93,10 +93,12 @@ def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Doc
 
 def readable_name(path: Path) -> str:
     """Unpacking a ZIP file from Windows can leave names in GBK on a UTF-8 system."""
-    return "/".join(
-        readable_names([os.fsencode(part)])[0] if _UNDECODED.search(part) else part
-        for part in path.as_posix().split("/")
-    )
+    return "/".join(map(readable_text, path.as_posix().split("/")))
+
+
+def readable_text(text: str) -> str:
+    """A name or an argument that was not in the system's encoding."""
+    return readable_names([os.fsencode(text)])[0] if _UNDECODED.search(text) else text
 
 
 def _file(item: Document | Rejected) -> str:
