@@ -3,7 +3,7 @@
 python -m benchmarks.stages --data DIR [--large]
 """
 
-import resource
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -86,7 +86,9 @@ def train(path: Path, method: str, tenfold: bool) -> tuple[bytes, int, float, fl
     documents = tenfold_rows(read(path)) if tenfold else read(path)
     training, seconds = timed(build_snapshot, None, documents, method)
     data = training.snapshot.to_bytes()
-    return data, len(documents), seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    # getrusage would report the parent's peak if that was higher.
+    [peak] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return data, len(documents), seconds, int(peak) * 1024 / 1e6
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from guidang_shared.documents import Document
 from guidang_shared.records import Fields
 
-BODY_CHARS = 3_000
+BODY_CHARS = 6_000
 _CAPTION_CHARS = 60
 
 

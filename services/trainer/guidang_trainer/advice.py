@@ -50,9 +50,11 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
         notes.append(f"{subject}: the full encoder would read about {asked:.0%} of records.")
     uncalibrated = acceptance.confidence is None and acceptance.encoder_confidence is None
     if uncalibrated:
+        needed = examples_needed(precision)
+        cause = "too few examples" if acceptance.held_out < 10 * needed else "too many mistakes"
         notes.append(
-            f"{subject}: too few examples to promise {wanted} precision, so learned answers go to "
-            f"review. A promise takes {examples_needed(precision):,} sure answers on held-out "
+            f"{subject}: {cause} to promise {wanted} precision, so learned answers go to "
+            f"review. A promise takes {needed:,} sure answers on held-out "
             f"examples without a mistake, and the {acceptance.held_out:,} here (repeated and "
             "templated ones count once) do not give them. Add examples, or ask for a lower "
             "precision."

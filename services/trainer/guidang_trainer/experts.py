@@ -29,7 +29,7 @@ class _Settings(NamedTuple):
 
 _FOR_TITLES = _Settings(1.5, 0.5, 0.4, -0.25, 1.0)
 # A long text has many features that say nothing, and gains from muting them harder.
-_FOR_BODIES = _Settings(2.0, 3.0, 1.0, -0.5, 0.2)
+_FOR_BODIES = _Settings(4.0, 3.0, 1.0, -0.5, 0.2)
 
 
 def fit_blend(task: Task, rows: np.ndarray) -> Fit:
