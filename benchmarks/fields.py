@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.measures import parser, print_table, read_lines
 from guidang_segmenter.fields import resolve_fields
 from guidang_segmenter.html_parts import parse_html
-from guidang_segmenter.page.signature import DATE
+from guidang_segmenter.page.date_lines import DATE
 from guidang_shared.dates import parse_date
 from guidang_shared.doc_numbers import parse_doc_number
 from guidang_shared.documents import Document

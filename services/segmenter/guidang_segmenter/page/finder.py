@@ -4,10 +4,11 @@ import re
 
 from msgspec.structs import astuple
 
+from guidang_segmenter.page.date_lines import may_have_date_line
 from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
 from guidang_segmenter.page.issuers import best_reading, may_be_same
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
-from guidang_segmenter.page.signature import Signature, find_signature, may_have_date_line
+from guidang_segmenter.page.signature import Signature, find_signature
 from guidang_shared.normalise import fold, normalise
 from guidang_shared.records import Fields
 
@@ -20,6 +21,10 @@ _SLIP_END = re.compile(
     r"\f|\n(?=.{2,40}文 *件\s*\n"
     r"|[^\n号]{2,30}\n\s*+.{1,12}\d{4}.{2,8}号\s++[^\n题]{0,30}关于)"
 )
+_REMARKS_CHARS = 400
+_NUMBER_END = re.compile(r"[号號]\s")
+# Sentences with no addressee above them, which would make them a covering letter.
+_REMARKS = re.compile(r"(?:[^：]|：(?!\s*\n))*[。！].{0,20}\n")
 _FORWARDS = re.compile("转发|批转")
 _UNSIGNED = Signature(None, None)
 
@@ -28,8 +33,7 @@ def find_fields(body: str) -> Fields:
     """The fields that the text shows as its own. One that it does not show is None."""
     body = body.lstrip()
     slip, start = _routing_slip(body)
-    top, stop, rest = body[start : start + HEAD_CHARS].partition("。")
-    head = read_head(fold(top + stop + rest[:_PAST_FIRST_SENTENCE_CHARS]))
+    head, start = _own_head(body, start)
     if not (
         head.is_official or head.title or head.issuer or may_have_date_line(body[-_TAIL_CHARS:])
     ):
@@ -40,7 +44,7 @@ def find_fields(body: str) -> Fields:
         signature = _UNSIGNED
     issuer = best_reading(signature.issuer, head.issuer)
     # A bare first line or a bare date may be anything; with an author they make a document.
-    title = head.title or (head.heading if issuer else None)
+    title = head.title or head.labelled.title or (head.heading if issuer else None)
     is_document = head.is_official or title or (issuer and signature.date)
     if not is_document:
         signature, issuer = _UNSIGNED, None
@@ -64,13 +68,42 @@ def _routing_slip(body: str) -> tuple[Fields, int]:
     return labelled_fields(normalise(body[: min(end, HEAD_CHARS)]), on_slip=True), end
 
 
+def _own_head(body: str, start: int) -> tuple[Head, int]:
+    """The head and where it begins, which may be under a quotation or a reader's note."""
+    head = _head_at(body, start)
+    if not head.is_official and (remarks := _remarks(body, start)):
+        lower = _head_at(body, remarks.end())
+        if lower.number and lower.title and lower.issuer:
+            return lower, remarks.end()
+    return head, start
+
+
+def _remarks(body: str, start: int) -> re.Match[str] | None:
+    number = _NUMBER_END.search(body, start, start + _REMARKS_CHARS)
+    return number and _REMARKS.match(body, start, number.start())
+
+
+def _head_at(body: str, start: int) -> Head:
+    top, stop, rest = body[start : start + HEAD_CHARS].partition("。")
+    return read_head(fold(top + stop + rest[:_PAST_FIRST_SENTENCE_CHARS]))
+
+
 def _signature(body: str, head: Head) -> Signature | None:
     """An official document may have attachments after its signature; any other ends with it."""
     if not head.is_official and len(body) > _TAIL_CHARS:
         return find_signature(fold(body[-_TAIL_CHARS:]), 0, None, head.issuer)
     text = fold(body[:_SIGNATURE_WITHIN_CHARS])
-    start = max(text.find(head.body_opening[:40]), 0)
-    return find_signature(text, start, head.number.year if head.number else None, head.issuer)
+    year = head.number.year if head.number else None
+    return find_signature(text, _offset(head.body_opening[:40], text), year, head.issuer)
+
+
+def _offset(line: str, text: str) -> int:
+    """Where a line of the head stands in `text`, though its spaces may have been closed."""
+    if (start := text.find(line)) >= 0:
+        return start
+    kept = [index for index, character in enumerate(text[:HEAD_CHARS]) if not character.isspace()]
+    start = "".join(text[:HEAD_CHARS].split()).find("".join(line.split())[:6])
+    return kept[start] if start >= 0 else 0
 
 
 def _signs_forwarded_paper(signature: Signature, head: Head) -> bool:

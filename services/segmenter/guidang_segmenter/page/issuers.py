@@ -9,28 +9,35 @@ _JOINT = "、"
 _LONGEST_LINE = 400
 
 _ENDINGS = (
-    "[厂局部厅处科室院会委府办所站校行社队组署团馆段矿台联协库店场司园]"
-    "|中心|大学|中学|小学|车间|中央|海关|支部|总支|人大|军区|机关|党校|基地|机制"
+    "[厂局部厅处科室院会委府办所站校社队组署团馆段矿联协库店场司园]"
+    "|[银分支总商农工建中人交]行|[电视象文震]台|中心|大学|中学|小学|车间|中央|海关|支部|总支|人大|军区|机关|党校|基地|机制"
 )
 _NAME = re.compile(f"[{HAN}A-Za-z0-9（）·“”]{{1,40}}(?:{_ENDINGS})(?:（[{HAN}]{{1,12}}）)?")
 _NOT_A_NAME = re.compile(
-    r"^(?:附件|附：|抄|[主报发]送|各|请|特此|此致|以上|现|为|根据|按照|\d{1,2}(?![\d届])|（)"
+    r"^(?:附件|附：|抄|[主报发]送|各|请|特此|此致|以上|现|为|根据|按照|[原被]告|\d{1,2}(?![\d届])|（)"
     r"|同志|调[入任往至到]|负责|报送|交由|参加|前往|位于|设在"
-    r"|\d[年月日]|关于|的|[转印]发|(?:[执施试进举发运]行|[大开机体例]会|(?:协调|办公|座谈|专题|分析|调度)会|[全内干]部|现场|市场|之处)$"
+    r"|\d[年月日]|关于|的|[转印]发|(?:[大开机体例]会|(?:协调|办公|座谈|专题|分析|调度)会|[全内干]部|现场|市场|之处)$"
 )
+_OPENS_NAME = re.compile("中[共国华]|共青团|国家|全国|.{2,3}[省市县]")
 _ASSEMBLY = re.compile("代表大会$")
 # Words that name part of the organisation before them, never a second issuer.
 _PART = re.compile(
     "办公[厅室]|(?:常务)?委员会(?:办公[厅室])?|(?:人民)?政府(?:办公[厅室])?|党委|党组|工会|团委|纪委"
     "|(?:股份|集团)?(?:有限)?(?:责任)?[总分]?公司|(?:领导)?小组(?:办公室)?|.{1,4}(?:[科处室]|车间)|.{1,2}"
 )
-_SEAL = re.compile(r"[（(\[](?:加?盖|公|印|签|单位)*[章印][）)\]]|[★☆]|(?:盖|公|印)章$")
+_DEPARTMENT = re.compile("[董监]事会|.{2,4}(?:部|中心|委员会|分公司|分厂)")
+_SEAL = re.compile(r"[（(\[][加盖公印签单位 ]*[章印] *[）)\]]|[★☆]|[盖公印] ?章$")
 _SPECKS = re.compile(r"(?<=[^ -~]) [ -~]{1,40}$|^[!-/:-@[-`{-~ ]+")
 _BETWEEN_NAMES = re.compile(r"[\s、]+")
 
 
 def _is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text) and (_ASSEMBLY.search(text) or not _NOT_A_NAME.search(text)))
+
+
+def _is_part(name: str, of: str) -> bool:
+    is_department = of.endswith(("公司", "厂", "集团")) and _DEPARTMENT.fullmatch(name)
+    return bool(_PART.fullmatch(name) or (is_department and not _OPENS_NAME.match(name)))
 
 
 def without_seal(line: str) -> str:
@@ -45,16 +52,25 @@ def names_in(line: str) -> list[str]:
     pending = ""
     for word in _BETWEEN_NAMES.split(line):
         pending += normalise_line(word)
-        if names and _is_name(pending) and len(pending) > 2 and _PART.fullmatch(pending):
-            names[-1] += pending
-            pending = ""
-        elif len(pending) > 2 and _is_name(pending):
+        if len(pending) > 2 and _is_name(pending):
+            if names and _is_part(pending, names[-1]):
+                pending = names.pop() + pending
             names.append(pending)
             pending = ""
     if pending:
         whole = "".join(names[-1:]) + pending
         return [*names[:-1], whole] if _is_name(whole) else []
     return names
+
+
+def begins_name(upper: str, lower: str) -> bool:
+    """Whether a long name wraps from one line to the next."""
+    upper, lower = normalise_line(upper), normalise_line(lower)
+    return bool(
+        _OPENS_NAME.match(upper)
+        and not (_OPENS_NAME.match(lower) or _is_name(upper) or upper[-2:] in lower)
+        and _is_name(upper + lower)
+    )
 
 
 def joined(names: list[str]) -> str | None:
@@ -72,8 +88,7 @@ def best_reading(first: str | None, second: str | None) -> str | None:
     """`first`, unless it is `second` with characters or co-issuers lost under a seal or stamp."""
     if not first or not second:
         return first or second
-    is_remnant = len(first) <= 4 and second.endswith(first)
-    if is_remnant or set(first.split(_JOINT)) <= set(second.split(_JOINT)):
+    if second.endswith(first) or set(first.split(_JOINT)) <= set(second.split(_JOINT)):
         return second
     is_damaged = (
         -1 <= len(second) - len(first) <= 2

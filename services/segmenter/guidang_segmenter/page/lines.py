@@ -2,8 +2,9 @@
 
 import re
 
+from guidang_segmenter.page.issuers import names_in
 from guidang_segmenter.page.number_lines import MARKS
-from guidang_segmenter.page.titles import OFFICIAL_KINDS, is_formal
+from guidang_segmenter.page.titles import OFFICIAL_KINDS, is_formal, title_in
 from guidang_shared.doc_numbers import CLOSING_BRACKETS, OPENING_BRACKETS
 from guidang_shared.normalise import HAN, normalise_line
 
@@ -24,9 +25,12 @@ _LINE_ENDS = re.compile(
 _NUMBER_LINE = re.compile(
     f"^(?!根据|按照|依据|转发|关于|你|贵|现){_NUMBER}"
     f"(?: ?签发人[：:] ?[{HAN}]{{2,3}}?(?=关于)|(?! ?签发))"
-    "(?!文|[）)，,、》]|通知|的|精神|要求|收悉)",
+    "(?!文|[）)，,、《》]|通知|的|精神|要求|收悉)"
+    # What runs on to the first full stop, with no title or addressee, is a sentence citing it.
+    r"(?!(?![^\n]{0,30}关于)[^：:\n]{4,}\Z)",
     re.M,
 )
+_SIGNER_BEFORE_NUMBER = re.compile(f"签发人[：:] ?[{HAN}]{{2,4}}(?= {_NUMBER})")
 _BREAK_INSIDE_NUMBER = re.compile(
     rf"(?<=\d{{4}}[{CLOSING_BRACKETS}])\s+(?=第?\d+\s*号)|(?<=\d)\s+(?=号 *\n)"
 )
@@ -44,7 +48,9 @@ _FURNITURE = re.compile(
 _OPENS_BODY = re.compile(
     r"[一二三四五六七八九十\d]{1,2}、|1\.(?!\d)|第.{1,3}[章条节]|（一）|根据|按照|依据|为了|为[进加深贯规切做]|现将|兹|经研究"
 )
-_PROSE = re.compile("[；：]|，.{12}|^.{16,}，|，$")
+_ADDRESSEES = re.compile("各(?:.{0,8}$|.*[，、])")
+_PERSON = re.compile(f"(?!关于|[转印]发|批转)[{HAN}]{{2,3}}")
+_PROSE = re.compile(f"[；：]|，.{{12}}|^.{{16,}}，|，$|[{HAN}]{{6}}\\.$")
 # Characters of private fonts, and the Markdown that some OCR engines write.
 _NOT_TEXT = re.compile(r"[\ue000-\uf8ff\ufffd]|\*\*|^#+ ", re.M)
 
@@ -55,6 +61,7 @@ def head_lines(top: str) -> list[str]:
     if _CUE.search(opening):
         opening = _BREAK_INSIDE_NUMBER.sub("", opening)
         opening = "\n".join(map(_split_at_spaces, opening.splitlines()))
+        opening = _SIGNER_BEFORE_NUMBER.sub("\\g<0>\n", opening)
         opening = _NUMBER_LINE.sub("\\g<0>\n", _LINE_ENDS.sub("\\g<0>\n", opening))
     return [line for line in map(str.strip, (opening + stop + rest).splitlines()) if line]
 
@@ -64,8 +71,17 @@ def is_furniture(line: str) -> bool:
     return bool(_FURNITURE.fullmatch(line))
 
 
+def is_co_signer(line: str, above: str) -> bool:
+    """A person's name that continues 签发人, under it or beside the number."""
+    return bool(
+        ("签发人" in above or above.endswith("号"))
+        and _PERSON.fullmatch(line)
+        and not (title_in([line]) or names_in(line))
+    )
+
+
 def is_addressee(line: str) -> bool:
-    return line.endswith(("：", "；")) or line.startswith("各")
+    return line.endswith(("：", "；")) or bool(_ADDRESSEES.match(line))
 
 
 def ends_head(line: str, after_title: bool) -> bool:
@@ -82,11 +98,8 @@ def _split_at_spaces(line: str) -> str:
     """In an overlong line, sparse spaces were line breaks; frequent ones are OCR's."""
     line = _LETTER_SPACING.sub("", " ".join(line.split()))
     words = line.split()
-    if (
-        len(line) <= _LONGEST_PRINTED_LINE
-        and not line.endswith(("：", ":"))
-        and "：" not in line[20:]
-    ):
+    runs_into_body = _CUE.search(line) and (line.endswith(("：", ":")) or "：" in line[20:])
+    if len(line) <= _LONGEST_PRINTED_LINE and not runs_into_body:
         return line
     if len(line) < 3.5 * len(words):
         return normalise_line(line)

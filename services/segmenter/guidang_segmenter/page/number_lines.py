@@ -12,8 +12,10 @@ MARKS = (
 )
 _LONGEST = 80
 _SERIAL = re.compile(r"号|[〕\]】）] ?\d")
-_BEFORE = re.compile(rf"(?:{MARKS}|(?:No\.?)?\d{{5,}}|[^\w〔（\[【])*+")
-_AFTER = re.compile(rf"(?:[签会][发签]人?.*|{MARKS}|[^\w）]|[A-D]类?|（[A-D]类?）)++$")
+_BEFORE = re.compile(rf"(?:{MARKS}|等级|编号|(?:No\.?)?\d{{5,}}|[^\w〔（\[【])*+")
+_AFTER = re.compile(
+    rf"(?:[签会][发签]人?.*|(?<=号).{{1,3}}机[发号].*|{MARKS}|[^\w）]|[A-D]类?|（[A-D]类?）)++$"
+)
 _CODE = re.compile(
     f"(?!.*(?:根据|按照|依据|转发|关于)|收|见|你|贵|[第共]$)[{HAN}A-Za-z（）]{{0,16}}"
 )

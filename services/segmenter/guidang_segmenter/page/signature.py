@@ -2,53 +2,41 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 
-from guidang_segmenter.page.issuers import joined, names_in, without_seal
-from guidang_shared.dates import parse_date
+from guidang_segmenter.page.date_lines import DATE, PrintedDate, printed_dates
+from guidang_segmenter.page.issuers import begins_name, joined, names_in, without_seal
 from guidang_shared.normalise import HAN, normalise_line
-from guidang_shared.numerals import DIGITS, NUMERALS
-
-DATE = (
-    f"(?:[{DIGITS}]{{4}}|民国[{NUMERALS}]{{1,3}})年"
-    f"[{NUMERALS}元]{{1,2}}月(?:[{NUMERALS}]{{1,3}}日)?"
-    r"|\d{4}[-./]\d\d?[-./]\d\d?"
-)
 
 _LOOK_BACK = 400
-_MAX_DATES = 50
-# What OCR makes of a date under a seal: l for 1, a dash for 一, the seal's star, stray breaks.
-_MISREAD = str.maketrans("lI—目曰", "11一日日", " \n★")
-_IN_DATE = f"[{NUMERALS}元lI— \n★]"
-_AFTER_DATE = re.compile(
-    r"[ .。|]*+(?:[\n\f]|$|[（(] ?(?:此 ?件|本文|联 ?系|[盖印公]|主动|不)"
-    r"|抄 ?[送报]|主 ?题 ?词|附 ?件)"
+_LONGEST_SCRAP = 5
+_SIGNING_LABEL = re.compile(
+    "(?:落款|签[订署发约]|成文|填[报表写]|制表|编制|报告|申请)(?:日期|时间)：$"
 )
-# The search starts after the year, at a fixed character, which keeps a long body cheap.
-_DATE_AFTER_YEAR = re.compile(
-    rf"年(?:{_IN_DATE}{{1,7}}月(?:{_IN_DATE}{{1,8}}[日目曰])?(?={_AFTER_DATE.pattern}|(?<=日) )"
-    r"|(?=\s*+$))"
-    rf"|[-./] ?\d\d? ?[-./] ?\d\d?(?={_AFTER_DATE.pattern})"
-)
-_ROUGH_DATE = re.compile(r"年(?:[^月]{1,8}月|\s*+$)|[-./．－／] ?\d\d? ?[-./．－／] ?\d")
-_YEAR = re.compile(rf"(?:(?:中 ?华 ?)?民 ?国{_IN_DATE}{{1,7}}|(?:[{DIGITS}lI—][ ★]?){{2,4}} *)$")
-_DATE_LABEL = re.compile(r"(?:(?:落款|签[订署发]|成文|填报|报告|申请)(?:日期|时间)|日 ?期) ?[：:]$")
+_DATE_LABEL = re.compile(f"{_SIGNING_LABEL.pattern}|日期：$")
 _CO_SIGNERS_DATES = re.compile(f"^ *(?:(?:{DATE}) +)+")
 _CLOSING_NOTE = re.compile(r"\s*[（(] ?(?:此 ?件|本文|联 ?系)")
 _ASIDE = re.compile("^[”）]*(?:（[^（）]*）)?")
-_NOT_SIGNING = re.compile(r"\s*(?:印 ?[发制]|翻 ?印|[印发封] *(?:\n|$)|[起前止至])")
 _OWN_TEXT_ENDS = re.compile(
     r"[\n\f。] *+(?:抄 *[送报]|主 *题 *词|分 *送 *[：:]"  # the colophon (版记)
     r"|附 *[件录表]? *[\d一]?(?: *+\n|[ ：:]++\n(?!\s*[1一])))"  # an attachment, not their list
     r"|[\n\f].{2,30}文 *件\s*\n.{1,16}\d{4}.{2,8}号"  # a forwarded document
     r"|日 *+(?:抄 *[送报]|主 *题 *词)"
 )
+# A person with an office, a party to a contract, or a place to sign.
 _SIGNER = re.compile(
-    f"(?:[{HAN}]{{0,4}}(?:[总经]理|主席|主任|书记|长)：?|.{{2,5}}[人表](?:（.{{2}}）)?：)[{HAN}]{{2,4}}"
+    f"(?:[{HAN}]{{0,4}}(?:[总经]理|主席|主任|书记|[长员师])：?|.{{2,5}}[人表](?:（.{{2}}）)?：)[{HAN}]{{2,4}}"
+    "|(?:[甲乙丙供需买卖]|[出承]租|[发承]包|[委受]托)方[^，。]{0,10}：[^，。]*"
+    "|[^，。]{0,10}签[字名章]）?：[^，。]{0,30}"
 )
-_ROLE = re.compile("^(?:[编填申制呈][制报请表]|报告|发文|落款)?(?:单位|部门|机关)[：:]")
-_NOISE = re.compile(f"[^{HAN}]*|.|（[^（）]*）|第.{{1,3}}页.*|此页无正文")
+_ROLE = re.compile(
+    "^(?:[编填申制呈][制报请表]|委托|承诺|证明|报告|发文|落款|招标|采购)?(?:单位|部门|机关|人)[：:]"
+)
+_NOISE = re.compile(
+    f"[^{HAN}]*|.|（[^（）]*）|.{{0,6}}专用章|[第共].{{1,3}}页.*|.{{0,4}}扫描.{{0,6}}|此页无正文"
+)
+_IMPRINT = re.compile(r"^[^，。]*日(?:印[发制]?|翻印)$|^共?印\d+份")
 _FINISHED = re.compile("(?:[。！.]”?）?|此复|此令|敬礼|此致|特此.{2})$")
+_LISTS_ATTACHMENTS = re.compile(r"^附(?!件\d+$)|。附")
 _DAMAGED_NAME = re.compile("(?!附|此|特此|敬礼)[^，。、：；！.]{2,25}")
 _LEADS_INTO_DATE = re.compile("(?:[于自至到在从为：，、]|时间|日期|期限)$")
 
@@ -59,11 +47,6 @@ class Signature:
     date: str | None
 
 
-def may_have_date_line(text: str) -> bool:
-    """A quick look at text that has not been folded."""
-    return bool(_ROUGH_DATE.search(text))
-
-
 def find_signature(text: str, start: int, year: int | None, issuer: str | None) -> Signature | None:
     """The first signature in folded `text` after `start`, and before attachments or the colophon.
 
@@ -71,43 +54,47 @@ def find_signature(text: str, start: int, year: int | None, issuer: str | None) 
     """
     limit = _OWN_TEXT_ENDS.search(text, start)
     text = text[: limit.start() + 1] if limit else text
-    for found in islice(_DATE_AFTER_YEAR.finditer(text, start), _MAX_DATES):
-        signature = _signature_at(text, found, issuer)
-        if signature and signature.date and (not year or abs(int(signature.date[:4]) - year) <= 1):
+    for date in printed_dates(text, start):
+        is_near = not year or abs(int(date.value[:4]) - year) <= 1
+        if is_near and (signature := _signature_at(text, date, issuer)):
             return signature
     names, above = _names_at_end(text[max(start, len(text) - _LOOK_BACK) :].splitlines())
     return Signature(names, None) if names and _is_finished(above) else None
 
 
-def _signature_at(text: str, found: re.Match[str], issuer: str | None) -> Signature | None:
-    before = text[max(0, found.start() - _LOOK_BACK) : found.start()]
-    year = _YEAR.search(before, max(0, len(before) - 16))
-    if not year or _NOT_SIGNING.match(text, found.end()):
-        return None
-    date = parse_date((year[0] + found[0]).translate(_MISREAD))
-    *lines, beside = before[: year.start()].replace("\f", "\n").split("\n")
-    beside = _DATE_LABEL.sub("", _CO_SIGNERS_DATES.sub("", beside)).strip()
-    rest = text[found.end() : found.end() + _LOOK_BACK].partition("\f")[0]
-    is_last = bool(_CLOSING_NOTE.match(rest)) or all(map(_is_noise, rest.split("\n")))
+def _signature_at(text: str, printed: PrintedDate, issuer: str | None) -> Signature | None:
+    date = printed.value
+    before = text[max(0, printed.start - _LOOK_BACK) : printed.start]
+    *lines, beside = before.replace("\f", "\n").split("\n")
+    is_labelled = bool(_SIGNING_LABEL.search(normalise_line(beside)))
+    beside = _CO_SIGNERS_DATES.sub("", beside).strip()
+    if beside.endswith((":", "：")):
+        beside = _DATE_LABEL.sub("", normalise_line(beside))
+    rest = text[printed.end : printed.end + _LOOK_BACK].partition("\f")[0]
+    lines = [line for line in lines if not _is_scrap(line, issuer) or _names(line)]
+    below = [line for line in rest.split("\n") if not _may_follow_signature(line, issuer)]
+    is_last = not below or bool(_CLOSING_NOTE.match(rest))
     if "。" in beside:
         return _run_on_signature(beside.rpartition("。")[2], date, is_last, issuer)
-    if not _AFTER_DATE.match(rest):
-        return None
-    if not (_is_noise(beside) or _names(beside) or _is_signer(beside)):
+    if not (printed.ends_line and (_is_noise(beside) or _names(beside) or _is_signer(beside))):
         return None
     names, above = _names_at_end([*lines, beside])
+    if not names and len(below) == 1 and _names(below[0]) and _is_finished(above):
+        return Signature(joined(_names(below[0])), date)
+    if is_labelled:
+        return Signature(names, date)
     if not names and above and _LEADS_INTO_DATE.search(above[-1]):
         return None
     if not names and not beside and above and _DAMAGED_NAME.fullmatch(above[-1]):
         above.pop()
     # A table of deadlines in the body has names and dates too, but text on both sides.
-    if is_last or _is_finished(above) or (names and names == issuer):
+    if is_last or printed.is_spelled_out or _is_finished(above) or (names and names == issuer):
         return Signature(names, date)
     return None
 
 
 def _run_on_signature(
-    closing: str, date: str | None, is_last: bool, issuer: str | None
+    closing: str, date: str, is_last: bool, issuer: str | None
 ) -> Signature | None:
     """In text without line breaks, a signature is what stands between a full stop and the date.
 
@@ -124,27 +111,44 @@ def _run_on_signature(
     return Signature(names, date) if names and is_set_apart else None
 
 
+def _is_scrap(line: str, issuer: str | None) -> bool:
+    """OCR reads pieces of the issuer's name off the ring of the seal."""
+    piece = line.replace(" ", "")
+    return len(piece) <= _LONGEST_SCRAP and piece in (issuer or "")
+
+
 def _names_at_end(lines: list[str]) -> tuple[str | None, list[str]]:
     """The issuers on the last lines, and the lines above them, normalised."""
     names: list[str] = []
     while lines:
         if _names(lines[-1]):
             names.insert(0, _bare(lines[-1]))
+        elif names and begins_name(lines[-1], names[0]):
+            names[0] = normalise_line(lines[-1] + names[0])
         elif not (_is_noise(lines[-1]) or _is_signer(lines[-1])):
             break
         lines.pop()
     above = [normalise_line(line) for line in lines if line.strip()]
-    return joined(names_in(" ".join(names))), above
+    issuers = names_in(" ".join(names))
+    if len(names) > 1 and above and not _is_finished(above):
+        # The body ends with a list, whose last entries may be names too.
+        issuers = issuers[-len(names_in(names[-1])) :]
+    return joined(issuers), above
 
 
 def _is_finished(above: list[str]) -> bool:
     """Whether the body ends here, with a full stop or with the list of attachments."""
     for line in reversed(above):
-        if line.startswith("附") or "。附" in line:
+        if _LISTS_ATTACHMENTS.search(line):
             return True
         if _FINISHED.search(line):
             return line is above[-1]
     return False
+
+
+def _may_follow_signature(line: str, issuer: str | None) -> bool:
+    is_imprint = bool(_IMPRINT.search(normalise_line(line)))
+    return is_imprint or _is_noise(line) or _is_signer(line) or _is_scrap(line, issuer)
 
 
 def _bare(line: str) -> str:

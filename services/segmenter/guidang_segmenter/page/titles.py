@@ -8,17 +8,19 @@ from guidang_shared.normalise import normalise_line
 # The kinds of official document (文种), and the other words that end a title of the form 关于…的.
 OFFICIAL_KINDS = (
     "通知|通报|通告|公告|公报|报告|请示|批复|答复|复函|函|决定|决议|意见|命令|议案|纪要|公示|汇报|说明"
-    "|申请|建议|提案|规定|办法|方案|总结|指示|批示|令|信|书"
+    "|申请|建议|提案|规定|办法|方案|总结|指示|批示|回复|布告|令|信|书"
 )
 _OTHER_KINDS = (
     "条例|细则|制度|规程|规范|规则|准则|守则|章程|标准|预案|计划|规划|纲要|要点|安排|措施|指南|指引|手册"
     "|合同|协议|记录|简报|讲话|发言|致辞|讲话稿|材料|小结|证明|声明|启事|须知|清单|名单|名册|台账|目录"
-    "|预算|决算|报表|凭证|备忘录|布告|汇总|分析|大事记|年报|月报|日志|[计记批细总请核览况收账债润量]表|[收知批库]单|共和国.{1,16}法"
+    "|预算|决算|报表|凭证|备忘录|汇总|分析|打算|思路|体会|"
+    "大事记|年报|月报|日志|[^代发手仪外地图水电钟]表|[收知批库]单|共和国.{1,16}法"
 )
 _NOTE = r"(?:（[^（）]{1,16}）)?"
 _FORMAL_END = re.compile(f"的[^的]{{0,8}}(?:{OFFICIAL_KINDS}){_NOTE}$")
-_END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$")
-_SUBJECT = re.compile("关于|转发|批转|印发|(?<=[厂局部厅处室院会府司])对")
+_END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$|^[^关]*[印转]发.*》$")
+_SUBJECT = re.compile("关于|转发|批转|印发|(?<=[厂局部厅处室院会府司])对|^对")
+_STATES_SUBJECT = re.compile("关于[^，]{2,60}的[^的，]{2,6}")
 _CONTINUES = re.compile(f"[的和及与等暨]|.{{0,6}}的(?:{OFFICIAL_KINDS})$")
 _VERSION_NOTE = re.compile(
     r"（(?:试行|暂行|草案|修订|摘要|节选|[^（）]{1,8}[稿版]|[\d—-]+年?(?:修订)?)）"
@@ -27,8 +29,10 @@ _LAST_LINE = re.compile(f"[^，]*的[^的，]{{0,4}}(?:{OFFICIAL_KINDS})")
 _NEVER_IN_TITLE = re.compile(
     r"[。；]|：$|^各.*[，、].*[^知告复函示定见]$|^签发|^[-—\d ]{1,3}$|^[-—] ?\d+ ?[-—]$"
 )
-_NARRATION = re.compile("[^关]{0,12}(?:[我你贵][厂局部处公单们]|收到|日前|近日|记者)")
+_NARRATION = re.compile("[^关]{0,12}(?:[我你贵][厂局部处公单们]|收到|日前|近日|记者|\\d日，)")
 _YEAR = re.compile(r"\d{4}年度?")
+_BREAK_WITHIN_WORD = re.compile(r"(?<![A-Za-z])\n|\n(?![A-Za-z])")
+_AND_OTHERS = re.compile("等(?:.{1,3}(?:部门|单位|部委))?$")
 _PAIRS = (("《", "》"), ("（", "）"), ("“", "”"))
 _MAX_LINES = 8
 MAX_CHARS = 200
@@ -42,7 +46,14 @@ def continues(lines: list[str], line: str) -> bool:
         return False
     if _VERSION_NOTE.fullmatch(line) or _YEAR.fullmatch(line):
         return bool(names_in(lines[-1])) or not line[0].isdigit() or _is_unfinished(lines)
+    if len(line) == 1 and _END.search(lines[-1][-1] + line):
+        return True
     return _is_unfinished(lines) or bool(_LAST_LINE.fullmatch(line))
+
+
+def unwrapped(lines: list[str]) -> str:
+    """A break may fall inside a figure, so only two Latin words keep a space between them."""
+    return normalise_line(_BREAK_WITHIN_WORD.sub("", "\n".join(lines)))
 
 
 def is_formal(title: str) -> bool:
@@ -65,6 +76,8 @@ def title_in(lines: list[str]) -> list[str]:
             continue
         if _FORMAL_END.search(title) or not (_SUBJECT.search(title) or len(following) <= 6):
             break
+    if not best and 0 < len(lines) <= 3 and _STATES_SUBJECT.fullmatch("".join(tight)):
+        return lines
     return [] if best and _NARRATION.match(tight[0]) else lines[:best]
 
 
@@ -77,6 +90,12 @@ def whole_run(lines: list[str], addressed: bool) -> list[str]:
     return lines if heading_in(lines) else []
 
 
+def headline_in(lines: list[str]) -> list[str]:
+    """A bulletin's leading article. Only the headline's first line may have a comma."""
+    headline = lines[:2] if len(lines) == 2 and "，" not in lines[1] else lines[:1]
+    return headline if heading_in(lines[:1]) else []
+
+
 def heading_in(lines: list[str]) -> str | None:
     heading = normalise_line(lines[0]) if len(lines) == 1 else ""
     fits = 4 <= len(heading) <= _MAX_HEADING_CHARS
@@ -87,7 +106,7 @@ def issuers_in_title(lines: list[str]) -> list[str]:
     """A full title begins with its issuer: 云岭卷烟厂关于…的通知."""
     title = " ".join(lines)
     subject = re.search("关 ?于|转 ?发|批 ?转|印 ?发|(?<=[厂局部厅处室院会府司]) ?对", title)
-    return names_in(title[: subject.start()].strip()) if subject else []
+    return names_in(_AND_OTHERS.sub("", title[: subject.start()].strip())) if subject else []
 
 
 def _is_unfinished(lines: list[str]) -> bool:
@@ -101,7 +120,9 @@ def _from_start(lines: list[str]) -> list[str]:
         tight = normalise_line(line)
         if _SUBJECT.search(tight):
             for start in range(max(0, first - _MAX_LINES), first):
-                if issuers_in_title(lines[start : first + 1]):
+                names = issuers_in_title(lines[start : first + 1])
+                # A name that comes twice is first the letterhead's.
+                if names and len(set(names)) == len(names):
                     return lines[start:]
             return lines[first:]
         if _END.search(tight):
