@@ -40,5 +40,7 @@ def log_probabilities(probabilities: np.ndarray) -> np.ndarray:
 
 
 def _revised(tier: Tier, probabilities: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    scores = directions(vectors, tier.centre) @ tier.weights + tier.bias
+    # Not BLAS, whose idle threads would spin on the cores that the other workers need.
+    by_label = np.ascontiguousarray(tier.weights.T, np.float64)
+    scores = np.einsum("rd,ld->rl", directions(vectors, tier.centre), by_label) + tier.bias
     return softmax(tier.trust * log_probabilities(probabilities) + scores)

@@ -1,6 +1,7 @@
 """The cheap tier's table, taken from a model's input embeddings."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from guidang_encoder.checkpoint import Checkpoint
 from guidang_shared.errors import BadInput
@@ -9,6 +10,7 @@ from guidang_shared.pretrained import CharacterTable
 WIDTH = 128
 
 
+@threadpool_limits.wrap(limits=1)
 def character_table(checkpoint: Checkpoint) -> CharacterTable:
     """Each character's direction among the main axes of all the characters' embeddings."""
     # A Latin letter or a digit means nothing alone.

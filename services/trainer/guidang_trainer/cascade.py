@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from threadpoolctl import threadpool_limits
 
 from guidang_shared.model import Acceptance
 from guidang_shared.pretrained import Tier
@@ -24,6 +25,9 @@ _NAME_WEIGHT = 3.0
 _BLOCK_ROWS = 20_000
 # Above any confidence, so that what the first pass accepts comes first in every count.
 _ALREADY_ACCEPTED = 2.0
+# A second threshold chosen on the same examples is a second stroke of luck. Counting the encoder's
+# mistakes this much brings the precision on new documents back to the target.
+_MISTAKE_WEIGHT = 1.5
 
 
 class _Fitted(NamedTuple):
@@ -74,8 +78,9 @@ def _whole(
     right, best = held_out.right(), held_out.probabilities.max(axis=1)
     confidences = np.where(held_out.by_encoder, best, _ALREADY_ACCEPTED)
     counted = first.is_familiar(held_out.familiarity, held_out.similarity) & (shares > 0)
+    votes = held_out.votes * shares * np.where(held_out.by_encoder & ~right, _MISTAKE_WEIGHT, 1)
     least = calibration.least_confidence(
-        confidences[counted], right[counted], (held_out.votes * shares)[counted], precision
+        confidences[counted], right[counted], votes[counted], precision
     )
     whole = replace(first, encoder_confidence=None if least == _ALREADY_ACCEPTED else least)
     return replace(
@@ -85,6 +90,8 @@ def _whole(
     )
 
 
+# With one thread, the rounding and so the snapshot's hash do not depend on the number of cores.
+@threadpool_limits.wrap(limits=1)
 def _fit_tier(
     task: Task, vectors: np.ndarray, held_out: HeldOut | None, mix: dict[str, float]
 ) -> _Fitted:
@@ -126,7 +133,9 @@ class _Ridge:
         rows = np.flatnonzero(usable)
         sizes = np.maximum(task.sizes(rows), 1)
         balance = np.sqrt(sizes.mean() / sizes)[task.answers]
-        self._counts = usable * balance * np.where(named, _NAME_WEIGHT, 1)
+        # A code, such as A01, tells the model nothing.
+        telling = np.array([not label.isascii() for label in task.labels])[task.answers]
+        self._counts = usable * balance * np.where(named, _NAME_WEIGHT * telling, 1)
         self._equations = self._equations_of(rows)
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
