@@ -24,7 +24,7 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
     start_logging("serve", settings.log_level)
     Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
     url = f"http://{settings.host}:{settings.port}"
-    lines = [f"guidang is ready at {url} (Ctrl-C stops it)"]
+    lines = [f"guidang is ready at {url} (open it in a browser; Ctrl-C stops it)"]
     if settings.token is None:
         token = stored_token(settings.data) or make_token(settings.data)
         settings = msgspec.structs.replace(settings, token=token)
