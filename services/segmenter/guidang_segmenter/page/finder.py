@@ -38,7 +38,7 @@ def find_fields(body: str) -> Fields:
         head.is_official or head.title or head.issuer or may_have_date_line(body[-_TAIL_CHARS:])
     ):
         # Most news and other running text ends here, having cost little.
-        return _merged(head.labelled, slip)
+        return _merged(head.labelled, slip) if start else head.labelled
     signature = _signature(body[start:], head)
     if not signature or _signs_forwarded_paper(signature, head):
         signature = _UNSIGNED

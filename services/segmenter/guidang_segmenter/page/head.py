@@ -14,7 +14,7 @@ from guidang_segmenter.page.lines import (
     is_co_signer,
     is_furniture,
 )
-from guidang_segmenter.page.number_lines import number_on
+from guidang_segmenter.page.number_lines import is_blank_number, number_on
 from guidang_segmenter.page.series import Series, is_issue, series_named
 from guidang_shared.dates import parse_date
 from guidang_shared.doc_numbers import DocNumber
@@ -99,7 +99,7 @@ class _Reader:
         return True
 
     def _take_number(self, tight: str) -> bool:
-        if is_issue(tight):
+        if is_issue(tight) or is_blank_number(tight):
             if not self._take_series():
                 self._close_masthead()
             return True
@@ -184,8 +184,9 @@ class _Reader:
         if not (self.run or self.earlier_run or self.masthead or self.series or head.number):
             return head
         addressed = is_addressee(normalise_line(head.body_opening[: titles.MAX_CHARS]))
-        runs = self.run, self.earlier_run
-        run = next(filter(titles.title_in, runs), self.run or self.earlier_run)
+        run = self.run or self.earlier_run
+        if self.earlier_run and not titles.title_in(run) and titles.title_in(self.earlier_run):
+            run = self.earlier_run
         self._take_names_around_title(run)
         lines = titles.title_in(run) or self._title_by_position(addressed)
         if not lines and self._number_is_cited(body, addressed):

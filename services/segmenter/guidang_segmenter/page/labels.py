@@ -12,7 +12,7 @@ from guidang_shared.records import Fields
 _TITLE = "(?:文件|来文|公文)?(?:标题|题名)|文件名称|事由"
 _NUMBER = "[发来]文字号|[来原]文(?:文号|编号|号)|文件(?:编号|字号)|(?<![收发])文号"
 _AUTHOR = "[发来][文电](?:机关|单位)|发布机构|责任者|(?:编制|填报|制表)(?:单位|部门)"
-_DATE = "(?:成文|签发|签订|编制|填报)(?:日期|时间)"
+SIGNING_DATE = "(?:落款|成文|签[订署发约]|填[报表写]|制表|编制|报[告出]|申请|颁布)(?:日期|时间)"
 _OTHER = (
     "索引号|主题分类|主题词|[收发来]文(?:日期|时间|编号|序号|号)|收文(?:单位|机关|[文字]号)"
     "|阅文时限|公开方式|发布(?:日期|时间)"
@@ -20,11 +20,13 @@ _OTHER = (
     "|紧急程度|密级|份数|缓急|有效性|时效|来源|备注|单位(?=：)|拟稿(?:人|单位|部门)?|核稿人?|签发人?|主送|抄送|附件"
 )
 _LABEL = (
-    f"(?:(?P<title>{_TITLE})|(?P<number>{_NUMBER})|(?P<author>{_AUTHOR})|(?P<date>{_DATE})"
+    f"(?:(?P<title>{_TITLE})|(?P<number>{_NUMBER})|(?P<author>{_AUTHOR})|(?P<date>{SIGNING_DATE})"
     f"|{_OTHER})"
 )
 _ANY_LABEL = re.compile(f"{_LABEL}：?")
 _LABEL_WITH_COLON = re.compile(f"{_LABEL}：")
+# In a form, the date may share its line with any other cell.
+_LABELLED_LINE = re.compile(f"{_LABEL}：|[^，。]{{1,40}}{SIGNING_DATE}：")
 # These begin ordinary lines of a document too.
 _NOT_FIELDS = ("签发人", "签发：", "主送", "抄送", "附件")
 _SLIP = re.compile(
@@ -43,7 +45,7 @@ def is_routing_slip(top_of_page: str) -> bool:
 
 
 def is_labelled(line: str) -> bool:
-    return bool(_LABEL_WITH_COLON.match(line)) and not line.startswith(_NOT_FIELDS)
+    return bool(_LABELLED_LINE.match(line)) and not line.startswith(_NOT_FIELDS)
 
 
 def labelled_fields(text: str, on_slip: bool) -> Fields:

@@ -19,8 +19,14 @@ _AFTER = re.compile(
 _CODE = re.compile(
     f"(?!.*(?:根据|按照|依据|转发|关于)|收|见|你|贵|[第共]$)[{HAN}A-Za-z（）]{{0,16}}"
 )
+_BLANK = re.compile(f"[{HAN}]{{0,8}}[〔\\[（][\\dXx× ]*[〕\\]）](?:[{HAN}]{{0,4}}字)?第?[Xx×_ ]*号")
 _MISREAD_ONE = re.compile(r"[lI|](?=[\dOlI]*[号〕\]）])")
 _MISREAD_BRACKETS = re.compile(r"[CL]((?:19|20)\d\d)[〕\]）J]|[〔\[（]((?:19|20)\d\d)J")
+
+
+def is_blank_number(line: str) -> bool:
+    """The place for a number on a draft or a printed form: （ ）字第 号, 岚办〔20XX〕XX号."""
+    return bool(_BLANK.fullmatch(line))
 
 
 def number_on(line: str) -> DocNumber | None:

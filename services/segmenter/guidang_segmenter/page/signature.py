@@ -2,16 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from guidang_segmenter.page.date_lines import DATE, PrintedDate, printed_dates
 from guidang_segmenter.page.issuers import begins_name, joined, names_in, without_seal
+from guidang_segmenter.page.labels import SIGNING_DATE
 from guidang_shared.normalise import HAN, normalise_line
 
 _LOOK_BACK = 400
 _LONGEST_SCRAP = 5
-_SIGNING_LABEL = re.compile(
-    "(?:落款|签[订署发约]|成文|填[报表写]|制表|编制|报告|申请)(?:日期|时间)：$"
-)
+_SIGNING_LABEL = re.compile(f"{SIGNING_DATE}：$")
 _DATE_LABEL = re.compile(f"{_SIGNING_LABEL.pattern}|日期：$")
 _CO_SIGNERS_DATES = re.compile(f"^ *(?:(?:{DATE}) +)+")
 _CLOSING_NOTE = re.compile(r"\s*[（(] ?(?:此 ?件|本文|联 ?系)")
@@ -58,6 +58,8 @@ def find_signature(text: str, start: int, year: int | None, issuer: str | None) 
         is_near = not year or abs(int(date.value[:4]) - year) <= 1
         if is_near and (signature := _signature_at(text, date, issuer)):
             return signature
+    if text.rstrip().endswith("。"):
+        return None
     names, above = _names_at_end(text[max(start, len(text) - _LOOK_BACK) :].splitlines())
     return Signature(names, None) if names and _is_finished(above) else None
 
@@ -72,12 +74,15 @@ def _signature_at(text: str, printed: PrintedDate, issuer: str | None) -> Signat
         beside = _DATE_LABEL.sub("", normalise_line(beside))
     rest = text[printed.end : printed.end + _LOOK_BACK].partition("\f")[0]
     lines = [line for line in lines if not _is_scrap(line, issuer) or _names(line)]
-    below = [line for line in rest.split("\n") if not _may_follow_signature(line, issuer)]
+    text_below = (line for line in rest.split("\n") if not _may_follow_signature(line, issuer))
+    below = list(islice(text_below, 2))
     is_last = not below or bool(_CLOSING_NOTE.match(rest))
     if "。" in beside:
         return _run_on_signature(beside.rpartition("。")[2], date, is_last, issuer)
-    if not (printed.ends_line and (_is_noise(beside) or _names(beside) or _is_signer(beside))):
+    if not printed.ends_line:
         return None
+    if not (_is_noise(beside) or _names(beside) or _is_signer(beside)):
+        return Signature(None, date) if is_labelled else None
     names, above = _names_at_end([*lines, beside])
     if not names and len(below) == 1 and _names(below[0]) and _is_finished(above):
         return Signature(joined(_names(below[0])), date)
@@ -85,6 +90,8 @@ def _signature_at(text: str, printed: PrintedDate, issuer: str | None) -> Signat
         return Signature(names, date)
     if not names and above and _LEADS_INTO_DATE.search(above[-1]):
         return None
+    if not (names or issuer) and below and below[0].rstrip().endswith("。"):
+        return None  # It heads an entry, as in a chronicle.
     if not names and not beside and above and _DAMAGED_NAME.fullmatch(above[-1]):
         above.pop()
     # A table of deadlines in the body has names and dates too, but text on both sides.

@@ -13,14 +13,15 @@ OFFICIAL_KINDS = (
 _OTHER_KINDS = (
     "条例|细则|制度|规程|规范|规则|准则|守则|章程|标准|预案|计划|规划|纲要|要点|安排|措施|指南|指引|手册"
     "|合同|协议|记录|简报|讲话|发言|致辞|讲话稿|材料|小结|证明|声明|启事|须知|清单|名单|名册|台账|目录"
-    "|预算|决算|报表|凭证|备忘录|汇总|分析|打算|思路|体会|"
-    "大事记|年报|月报|日志|[^代发手仪外地图水电钟]表|[收知批库]单|共和国.{1,16}法"
+    "|预算|决算|凭证|备忘录|汇总|分析|打算|思路|体会|大事记|年报|月报|日志|职责|收据|[收借欠假]条"
+    "|表(?<![代发手仪外地图水电钟]表)|[收知批库]单|共和国.{1,16}法"
 )
 _NOTE = r"(?:（[^（）]{1,16}）)?"
 _FORMAL_END = re.compile(f"的[^的]{{0,8}}(?:{OFFICIAL_KINDS}){_NOTE}$")
-_END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$|^[^关]*[印转]发.*》$")
-_SUBJECT = re.compile("关于|转发|批转|印发|(?<=[厂局部厅处室院会府司])对|^对")
-_STATES_SUBJECT = re.compile("关于[^，]{2,60}的[^的，]{2,6}")
+_END = re.compile(f"(?:{OFFICIAL_KINDS}|{_OTHER_KINDS}){_NOTE}$")
+_ISSUES_PAPER = re.compile("[^关]*[印转]发.*》")
+_SUBJECT = re.compile("关于|转发|批转|印发|对(?<![^厂局部厅处室院会府司]对)")
+_STATES_SUBJECT = re.compile("关于[^，]{2,60}的[^的，]{2,4}")
 _CONTINUES = re.compile(f"[的和及与等暨]|.{{0,6}}的(?:{OFFICIAL_KINDS})$")
 _VERSION_NOTE = re.compile(
     r"（(?:试行|暂行|草案|修订|摘要|节选|[^（）]{1,8}[稿版]|[\d—-]+年?(?:修订)?)）"
@@ -29,7 +30,7 @@ _LAST_LINE = re.compile(f"[^，]*的[^的，]{{0,4}}(?:{OFFICIAL_KINDS})")
 _NEVER_IN_TITLE = re.compile(
     r"[。；]|：$|^各.*[，、].*[^知告复函示定见]$|^签发|^[-—\d ]{1,3}$|^[-—] ?\d+ ?[-—]$"
 )
-_NARRATION = re.compile("[^关]{0,12}(?:[我你贵][厂局部处公单们]|收到|日前|近日|记者|\\d日，)")
+_NARRATION = re.compile(r"[^关]{0,12}(?:[我你贵][厂局部处公单们]|收到|日前|近日|记者|\d日，)")
 _YEAR = re.compile(r"\d{4}年度?")
 _BREAK_WITHIN_WORD = re.compile(r"(?<![A-Za-z])\n|\n(?![A-Za-z])")
 _AND_OTHERS = re.compile("等(?:.{1,3}(?:部门|单位|部委))?$")
@@ -46,7 +47,7 @@ def continues(lines: list[str], line: str) -> bool:
         return False
     if _VERSION_NOTE.fullmatch(line) or _YEAR.fullmatch(line):
         return bool(names_in(lines[-1])) or not line[0].isdigit() or _is_unfinished(lines)
-    if len(line) == 1 and _END.search(lines[-1][-1] + line):
+    if len(line) == 1 and _is_complete(lines[-1][-1] + line):
         return True
     return _is_unfinished(lines) or bool(_LAST_LINE.fullmatch(line))
 
@@ -57,7 +58,7 @@ def unwrapped(lines: list[str]) -> str:
 
 
 def is_formal(title: str) -> bool:
-    return bool(_SUBJECT.search(title) and _END.search(title))
+    return bool(_SUBJECT.search(title)) and _is_complete(title)
 
 
 def title_in(lines: list[str]) -> list[str]:
@@ -69,7 +70,7 @@ def title_in(lines: list[str]) -> list[str]:
         title, following = "".join(tight[:count]), "".join(tight[count : count + 1])
         if len(title) > (MAX_CHARS if _SUBJECT.search(title) else _MAX_PLAIN_CHARS):
             break
-        if not _END.search(title) or not _is_balanced(title):
+        if not _is_complete(title) or not _is_balanced(title):
             continue
         best = count
         if _CONTINUES.match(following) or _VERSION_NOTE.fullmatch(following):
@@ -109,9 +110,14 @@ def issuers_in_title(lines: list[str]) -> list[str]:
     return names_in(_AND_OTHERS.sub("", title[: subject.start()].strip())) if subject else []
 
 
+def _is_complete(title: str) -> bool:
+    """Whether it ends in a kind of document, or reads like 市政府印发《…》."""
+    return bool(_ISSUES_PAPER.fullmatch(title) if title.endswith("》") else _END.search(title))
+
+
 def _is_unfinished(lines: list[str]) -> bool:
     title = normalise_line(" ".join(lines))
-    return bool(_SUBJECT.search(title)) and not (_END.search(title) and _is_balanced(title))
+    return bool(_SUBJECT.search(title)) and not (_is_complete(title) and _is_balanced(title))
 
 
 def _from_start(lines: list[str]) -> list[str]:
@@ -125,7 +131,7 @@ def _from_start(lines: list[str]) -> list[str]:
                 if names and len(set(names)) == len(names):
                     return lines[start:]
             return lines[first:]
-        if _END.search(tight):
+        if _is_complete(tight):
             break
     return lines
 
