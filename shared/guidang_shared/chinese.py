@@ -29,6 +29,7 @@ REVIEW_REASONS = {
     "no_clause": "没有适用的条款或样例，暂按最长期限",
     "follows_category": "类别存疑，暂按较长期限",
     "lasting_value": "题名含留存词，可能有长远价值，暂按最长期限",
+    "unknown_words": "题名含词表未收的词，暂按最长期限",
     "differs_from_declared": "与原定类别不同",
     "shorter_than_declared": "短于原定期限",
     "declared_unreadable": "原定期限无法识别",

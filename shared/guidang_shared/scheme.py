@@ -11,6 +11,8 @@ FORMAT = 1
 # The paper's weight g: a term that settles the category wherever it occurs.
 DECISIVE = 9
 WEIGHTS = (1, 2, 3, DECISIVE)
+# Dictionaries with this many words should know most words of a title within their scope.
+FULL_VOCABULARY = 3000
 
 Origin = Literal["own", "superior", "other"]
 
@@ -90,12 +92,18 @@ class Scheme(Struct, frozen=True, kw_only=True):
     outside_terms: tuple[str, ...] = ()
     number_codes: tuple[Term, ...] = ()
     clauses: tuple[Clause, ...] = ()
+    # Words that hint at lasting value: a title with one gets a short period only from a person.
+    lasting_terms: tuple[str, ...] = ()
     organisations: tuple[Organisation, ...] = ()
     examples: tuple[Example, ...] = ()
 
     @property
     def category_names(self) -> list[str]:
         return [category.name for category in self.categories]
+
+    @property
+    def vocabulary_size(self) -> int:
+        return len(self.terms) + len(self.variants) + len(self.stop_words)
 
 
 class Matches(Struct, frozen=True, array_like=True, gc=False):

@@ -102,6 +102,7 @@ def _dictionary_faults(scheme: Scheme) -> Iterator[Fault]:
 
 
 def _schedule_faults(scheme: Scheme) -> Iterator[Fault]:
+    yield from _blanks("lasting_terms", scheme.lasting_terms)
     yield from _repeats("clauses", (clause.id for clause in scheme.clauses))
     for index, clause in enumerate(scheme.clauses):
         words = "|".join((*clause.all_of, *clause.any_of, *clause.none_of))

@@ -78,6 +78,7 @@ LAYOUTS = (
         Column("none_of", ("不包含", "none"), False),
         Column("origin", ("来源",), False),
     )),
+    Layout("lasting_terms", ("留存词",), (Column("lasting_term", ("留存词", "word")),)),
     Layout("organisations", ("机构", "organizations"), (
         Column("name", ("名称", "机构名称")),
         Column("origin", ("来源",)),

@@ -67,6 +67,7 @@ def scheme_to_sheets(scheme: Scheme) -> dict[str, list[list[str | int]]]:
              "、".join(c.none_of), _ORIGIN_NAMES[c.origin] if c.origin else ""]
             for c in scheme.clauses
         ],
+        "lasting_terms": [[word] for word in scheme.lasting_terms],
         "organisations": [[o.name, _ORIGIN_NAMES[o.origin]] for o in scheme.organisations],
         "examples": [[e.title, e.category, e.period or ""] for e in scheme.examples],
     }  # fmt: skip
@@ -124,6 +125,7 @@ class _Reader:
             stop_words=self._read("stop_words", lambda row: _word(row["stop_word"])),
             outside_terms=self._read("outside_terms", lambda row: _word(row["outside_term"])),
             clauses=self._read("clauses", self._clause),
+            lasting_terms=self._read("lasting_terms", lambda row: _word(row["lasting_term"])),
             organisations=self._read("organisations", _organisation),
             examples=self._read("examples", self._example),
         )

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from guidang_shared.documents import Document
 from guidang_shared.evidence import ExampleEvidence
 from guidang_shared.periods import Periods
-from guidang_shared.scheme import Category, Clause, Example, Scheme, Term
+from guidang_shared.scheme import FULL_VOCABULARY, Category, Clause, Example, Scheme, Term
 from guidang_trainer.build import build_snapshot
 from guidang_trainer.pipeline import run
 
@@ -60,6 +60,41 @@ def test_a_doubtful_category_takes_the_longer_period_of_its_rival():
     record = appraise("食堂财务报告")
     assert (record.category.name, record.retention.period) == ("行政", "D30")
     assert codes(record) == ["near_tie", "follows_category"]
+
+
+def test_a_lasting_term_turns_a_short_period_into_a_marked_longest_one():
+    scheme = replace(SCHEME, lasting_terms=("出售",))
+    record = appraise("食堂出售报告", scheme, date="2006-03-05")
+    assert (record.retention.period, record.retention.due) == ("Y", None)
+    assert codes(record) == ["lasting_value"]
+    assert "出售" in record.review[0].reason
+    assert [clause.period for clause in record.retention.evidence] == ["D10"]
+    assert appraise("食堂报告", scheme).review == []
+
+
+def test_a_lasting_term_does_not_mark_what_a_clause_already_keeps_longest():
+    clauses = (Clause("a", "Y", any_of=("报告",)),)
+    scheme = replace(SCHEME, clauses=clauses, lasting_terms=("出售",))
+    assert appraise("食堂出售报告", scheme).review == []
+
+
+@pytest.mark.parametrize(
+    ("title", "period", "expected"),
+    [
+        ("食堂倒塌报告", "Y", ["unknown_words"]),
+        ("食堂周报告", "D10", []),
+        ("2006食堂报告（B）", "D10", []),
+    ],
+)
+def test_full_dictionaries_distrust_a_short_period_for_an_unknown_word(title, period, expected):
+    padding = tuple(f"w{number}" for number in range(FULL_VOCABULARY))
+    record = appraise(title, replace(SCHEME, stop_words=SCHEME.stop_words + padding))
+    assert (record.retention.period, codes(record)) == (period, expected)
+
+
+def test_small_dictionaries_take_no_alarm_at_an_unknown_word():
+    record = appraise("食堂倒塌报告")
+    assert (record.retention.period, record.review) == ("D10", [])
 
 
 def test_where_no_clause_applies_the_examples_of_the_category_speak():

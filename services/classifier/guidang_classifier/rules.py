@@ -6,15 +6,13 @@ from msgspec import Struct
 
 from guidang_shared.evidence import Evidence, RunnerUpEvidence, TermEvidence
 from guidang_shared.records import CategoryAnswer, Doubt
-from guidang_shared.scheme import Matches, Scheme
+from guidang_shared.scheme import FULL_VOCABULARY, Matches, Scheme
 
 # A category needs this much weight in all, and this lead, to be accepted.
 LEAST_WEIGHT = 3
 LEAST_LEAD = 2
 # With less of its title in the dictionaries, a document needs a department to vouch for it.
 LEAST_COVERAGE = 0.5
-# Dictionaries with fewer words than this cannot cover as much, so less is asked of them.
-FULL_VOCABULARY = 3000
 # The same two demands on class-mean similarities; the lead is a share of the best score.
 LEAST_SIMILARITY = 0.02
 LEAST_SIMILARITY_LEAD = 0.2
@@ -73,8 +71,8 @@ def apply_rules(
 ) -> list[Ruling]:
     """Rule on each document. The neighbours are asked once, about the rows that words left open."""
     names = scheme.category_names
-    vocabulary = len(scheme.terms) + len(scheme.variants) + len(scheme.stop_words)
-    least_coverage = LEAST_COVERAGE * min(1, vocabulary / FULL_VOCABULARY) ** 0.5
+    # Small dictionaries cannot cover as much, so less is asked of them.
+    least_coverage = LEAST_COVERAGE * min(1, scheme.vocabulary_size / FULL_VOCABULARY) ** 0.5
     weights = [weigh(matches.terms) for matches in lot]
     finalists = [_finalists(row) for row in weights]
     open_rows = [row for row, left in enumerate(finalists) if len(left) != 1]

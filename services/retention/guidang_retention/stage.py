@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from guidang_retention.caution import Caution
 from guidang_retention.declared import DeclaredCheck
 from guidang_retention.schedule import Schedule
-from guidang_shared.evidence import ClauseEvidence, RunnerUpEvidence
+from guidang_shared.evidence import ClauseEvidence, Evidence, RunnerUpEvidence
 from guidang_shared.lots import ClassifiedLot
 from guidang_shared.opinions import Opinion, period_opinions
 from guidang_shared.periods import Periods, due_date
@@ -51,6 +52,7 @@ class _Appraiser:
         scheme = snapshot.scheme
         self.declared = DeclaredCheck(scheme)
         self._schedule = Schedule(scheme)
+        self._caution = Caution(scheme)
         self._periods = Periods(scheme.periods)
         self._ranks = {period.code: period.rank for period in scheme.periods}
         self._longest = max(self._ranks, key=self._ranks.__getitem__, default="")
@@ -78,7 +80,7 @@ class _Appraiser:
         if rows and snapshot.learns_periods:
             opinions = dict(zip(rows, period_opinions(lot, snapshot, rows), strict=True))
         return [
-            self._answer(clause, doubt, opinions.get(row), entry.fields.date)
+            self._answer(clause, doubt, opinions.get(row), entry.fields)
             if lot.categories[row]
             else (None, None)
             for row, (entry, (clause, doubt)) in enumerate(zip(lot.entries, clauses, strict=True))
@@ -100,8 +102,24 @@ class _Appraiser:
         clause: ClauseEvidence | None,
         doubt: Doubt | None,
         opinion: Opinion | None,
-        date: str | None,
+        fields: Fields,
     ) -> _Appraisal:
+        """The proposed period, unless it is short and the title gives reason to distrust it."""
+        answer, doubt = self._propose(clause, doubt, opinion, fields.date)
+        # Examples that can vouch for a period know the archive better than a list of words does.
+        if answer.period == self._longest or (opinion and not opinion.doubt):
+            return answer, doubt
+        if caution := self._caution.doubt(fields.title or ""):
+            return self._by_default(answer.evidence, fields.date), caution
+        return answer, doubt
+
+    def _propose(
+        self,
+        clause: ClauseEvidence | None,
+        doubt: Doubt | None,
+        opinion: Opinion | None,
+        date: str | None,
+    ) -> tuple[RetentionAnswer, Doubt | None]:
         if opinion and (not clause or self._ranks[opinion.label] > self._ranks[clause.period]):
             period = self._periods.longest(_in_the_running(opinion))
             confidence = opinion.confidence
@@ -116,8 +134,11 @@ class _Appraiser:
             due = due_date(self._periods[clause.period], date)
             confidence = 0.5 if doubt else CLAUSE_CONFIDENCE
             return RetentionAnswer(clause.period, due, confidence, "schedule", [clause]), doubt
+        return self._by_default([], date), _NO_CLAUSE
+
+    def _by_default(self, evidence: list[Evidence], date: str | None) -> RetentionAnswer:
         due = due_date(self._periods[self._longest], date)
-        return RetentionAnswer(self._longest, due, 0.0, "default", []), _NO_CLAUSE
+        return RetentionAnswer(self._longest, due, 0.0, "default", evidence)
 
 
 def _in_the_running(opinion: Opinion) -> list[str]:

@@ -12,6 +12,7 @@ import { tryCard } from "./try.js";
 const SHEETS = {
   主题词: ["Subject terms", t("题名中出现的词指向一个类别。权重 1 到 3；“决定”表示一出现就定类。", "A term in a title speaks for a category, with weight 1 to 3, or 决定 to settle it.")],
   保管期限表: ["Schedule", t("词语之间用顿号分隔。几条同时适用时取最长的期限。", "Separate terms with 、. Where several clauses apply, the longest period stands.")],
+  留存词: ["Lasting terms", t("题名中出现这些词时不直接定为定期，交人工复核。", "A title with one of these goes to review instead of getting a short period.")],
   非规范词: ["Variants", t("主题词的其他说法。", "Other wordings of a subject term.")],
   责任者: ["Authors", t("发文部门指向的类别。", "The category that an issuing office speaks for.")],
   文号代字: ["Number codes", t("文号中的代字指向的类别。", "The category that a code in a document number speaks for.")],
