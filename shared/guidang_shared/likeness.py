@@ -8,9 +8,10 @@ CLOSE = 0.8
 
 _PROBES = 6
 _NUMERALS = "〇零一二三四五六七八九十百"
+# The issuer before 关于, numbers, asides, people's names, and words that any title may have.
 # Units such as 年 and 月 stay, and so does the kind of document: both can decide a period.
 _VARYING = re.compile(
-    rf"\d+|[{_NUMERALS}]+(?=[年月日届次号期季批册名位人])|（[^（）]{{0,12}}）"
+    rf"^\w{{0,30}}?关于|\d+|[{_NUMERALS}]+(?=[年月日届次号期季批册名位人])|（[^（）]{{0,12}}）"
     r"|(?:(?<=关于)|(?<=给予)|(?<=同意)|(?<=任命)|(?<=免去)|^)(?!关于|给予|同意|任命|免去)"
     r"[^\W\d]{2,3}?(?:、[^\W\d]{2,3}?)*(?=等?\w{0,3}同志)"
     r"|关于|进一步|做好|开展|加强|印发|转发|有关|若干|工作|问题|的|等|\W"

@@ -8,8 +8,11 @@ from msgspec.structs import replace
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Select,
+    Text,
     and_,
     delete,
+    exists,
     false,
     func,
     or_,
@@ -44,12 +47,20 @@ class Plan(Struct, frozen=True):
     first_codes: list[str]
 
 
+def _copies() -> Select[str]:
+    """The files of which an earlier upload gave records. One that could not be read is no rival."""
+    earlier, its = originals.alias(), results.alias()
+    end = func.substr(earlier.c.id, 1, _FILE_CHARS, type_=Text) + "FFFFF"
+    gave_records = exists().where(its.c.id.between(earlier.c.id, end), its.c.category.is_not(None))
+    same = exists().where(earlier.c.sha256 == originals.c.sha256, earlier.c.id < originals.c.id)
+    copies = select(func.substr(originals.c.id, 1, _FILE_CHARS, type_=Text))
+    return copies.where(originals.c.duplicate_of.is_not(None), same.where(gave_records))
+
+
 def _obstacles(pattern: CodePattern) -> list[ColumnElement[bool]]:
     """In the order of Plan's counts."""
-    copies = select(func.substr(originals.c.id, 1, _FILE_CHARS))
-    copies = copies.where(originals.c.duplicate_of.is_not(None))
     # A file sent twice would be numbered twice, unless a person has said that it is wanted.
-    duplicate = _row.decision.is_(None) & func.substr(_row.id, 1, _FILE_CHARS).in_(copies)
+    duplicate = _row.decision.is_(None) & func.substr(_row.id, 1, _FILE_CHARS).in_(_copies())
     return [
         STATUSES["doubtful"],
         duplicate,

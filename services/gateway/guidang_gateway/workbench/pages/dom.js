@@ -75,7 +75,7 @@ export function ask(title, content, yes = null, grave = false) {
   const decline = button(yes ? t("取消", "Cancel") : t("关闭", "Close"), close(""));
   const agree = yes && button([yes, grave && key("Y")], close("yes"), grave ? "grave" : "primary");
   const dialog = h("dialog", h("h2", title), h(".content", content), h(".row.end", decline, agree));
-  dialog.onkeydown = (event) => grave && event.code === "KeyY" && dialog.close("yes");
+  if (grave) dialog.addEventListener("keydown", ({ code }) => code === "KeyY" && dialog.close("yes"));
   document.body.append(dialog);
   dialog.showModal();
   (grave || !agree ? decline : agree).focus();

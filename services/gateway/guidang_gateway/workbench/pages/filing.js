@@ -76,6 +76,7 @@ function describe(plan) {
   return [
     h(".figures", figure(count(plan.ready), t("可以编号", "Ready")),
       passedOver.map(([size, label, href]) => size > 0 && figure(count(size), label, href, "doubtful"))),
+    plan.duplicates > 0 && hint(t("重复文件的记录，在人工确认或删除先前那个批次之后才会编号。", "A repeated file's records are numbered once a person accepts them, or the earlier batch is deleted.")),
     plan.ready > 0 && row(plan.first_codes.map((code) => h("code", code)), muted("…")),
   ];
 }

@@ -1,11 +1,13 @@
 // Sending files, and the list of batches.
 
-import { formOf, get, post } from "./api.js";
+import { formOf, get, pause, post } from "./api.js";
 import { batchPanel, stateName } from "./batch.js";
 import { button, card, fill, h, hint, muted } from "./dom.js";
 import { dropZone } from "./files.js";
 import { go, link, session } from "./session.js";
-import { count, moment, t } from "./words.js";
+import { moment, t } from "./words.js";
+
+const PAGE_ROWS = 30;
 
 export async function startScreen(main, { batch }, signal) {
   const list = h(".batches");
@@ -13,7 +15,7 @@ export async function startScreen(main, { batch }, signal) {
   const states = new Map();
   const zone = dropZone(
     t("把目录或扫描件拖到这里，或点击选择", "Drop a catalogue or scans here, or click to choose"),
-    t("Excel、CSV、PDF、OFD、Word、图片、ZIP 或整个文件夹", "Excel, CSV, PDF, OFD, Word, images, ZIP or a folder"),
+    t("Excel、CSV、PDF、OFD、Word、图片、ZIP、文件夹", "Excel, CSV, PDF, OFD, Word, images, ZIP or a folder"),
     async (files, onProgress) => {
       const more = t(` 等 ${files.length} 个文件`, ` and ${files.length - 1} more`);
       const name = files[0].name.replace(/\p{Cc}/gu, "").slice(-150) + (files.length > 1 ? more : "");
@@ -21,9 +23,9 @@ export async function startScreen(main, { batch }, signal) {
     },
   );
   const advice = hint(
-    t(`当前方案：${session.scheme.name || "按样例建立"}。有往年分好类的目录？`,
-      `Active scheme: ${session.scheme.name || "made from examples"}. Have classified past years? `),
-    h("a", { href: "#teach" }, t("上传用于训练", "Train on them")),
+    t(`当前方案：${session.scheme.name || "按样例建立"}。`,
+      `Active scheme: ${session.scheme.name || "made from examples"}. `),
+    h("a", { href: "#teach" }, t("用往年目录训练", "Train on past years")),
   );
   fill(main, h(".stack", card(null, zone, advice), card(t("批次", "Batches"), list)), panel);
 
@@ -32,7 +34,7 @@ export async function startScreen(main, { batch }, signal) {
   const showState = (one) => states.get(one.id)?.replaceChildren(stateName(one));
 
   async function addBatches(cursor) {
-    const page = await get("batches", { cursor, limit: 30 }, signal);
+    const page = await get("batches", { cursor, limit: PAGE_ROWS }, signal);
     for (const one of page.batches) {
       states.set(one.id, muted(stateName(one)));
       const facts = `${moment(one.created_at)} · ${one.owner}`;
@@ -42,8 +44,15 @@ export async function startScreen(main, { batch }, signal) {
     if (page.next) list.append(more);
   }
 
-  const everything = muted();
-  list.append(entry(undefined, h("b", t("全部记录", "All records")), everything));
-  get("records/counts", {}, signal).then(({ all }) => fill(everything, t(`${count(all)} 条`, count(all))));
-  await Promise.all([addBatches(), batchPanel(panel, batch, showState, signal)]);
+  async function keepStatesFresh() {
+    let batches;
+    do {
+      await pause(2000);
+      ({ batches } = await get("batches", { limit: PAGE_ROWS }, signal));
+      batches.forEach(showState);
+    } while (batches.some((one) => !one.finished_at));
+  }
+
+  list.append(entry(undefined, h("b", t("全部记录", "All records"))));
+  await Promise.all([addBatches().then(keepStatesFresh), batchPanel(panel, batch, showState, signal)]);
 }

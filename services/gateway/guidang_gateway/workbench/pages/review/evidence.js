@@ -7,7 +7,7 @@ import { captionOf, labelsOf } from "./queue.js";
 
 const ofKind = (answer, kind) => answer?.evidence.filter((one) => one.kind === kind) ?? [];
 
-/** Words that spoke for the category are shaded, and those of the clause underlined. */
+/** Words that spoke for the category are yellow, those for another grey, and the clause's underlined. */
 export function highlighted(record, field, text = record.fields[field]) {
   // The server counts positions in code points.
   const characters = [...text];
@@ -20,8 +20,9 @@ export function highlighted(record, field, text = record.fields[field]) {
     }
   };
   for (const term of ofKind(record.category, "term")) {
-    if (field === "text") markEach(term.term, "term");
-    else if (term.field === field) mark(term.start, term.end, "term");
+    const kind = term.category === record.category.name ? "term" : "rival";
+    if (field === "text") markEach(term.term, kind);
+    else if (term.field === field) mark(term.start, term.end, kind);
   }
   for (const { word } of ofKind(record.category, "word")) markEach(word, "term");
   for (const { terms = [] } of field === "title" ? ofKind(record.retention, "clause") : []) {
@@ -37,13 +38,13 @@ export function highlighted(record, field, text = record.fields[field]) {
 }
 
 export function reasoning({ category, retention }, clauses = []) {
-  const chip = (word, note) => h("span.word", word, note && muted(note));
+  const chip = (word, note, isFor = true) => h(isFor ? "span.word.term" : "span.word", word, note && muted(note));
   const weight = (term) => (term.decisive ? t("决定", "decisive") : `+${term.weight}`);
   const due = retention?.due?.slice(0, 4);
   const clause = (cited) => h("p.cited", h("b", cited.clause), " ",
     clauses.find(({ id }) => id === cited.clause)?.wording, " ", muted(periodName(cited.period)));
   const words = (answer) => h(".row",
-    ofKind(answer, "term").map((term) => chip(term.term, `${term.category} ${weight(term)}`)),
+    ofKind(answer, "term").map((term) => chip(term.term, `${term.category} ${weight(term)}`, term.category === answer.name)),
     ofKind(answer, "word").map(({ word }) => chip(word)));
   const panel = (label, answer, value, nameOf, ...rest) => h(
     ".answer",

@@ -1,0 +1,237 @@
+"""The pages in Chromium, used as an archivist would, on a stack of their own."""
+
+import re
+from contextlib import closing
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from harness.browser import chromium, signed_in
+from harness.samples import scanned_page
+from harness.stacks import TOKEN, ServedStack
+
+MARKUP = "<img src=x onerror=alert(1)><b>鳐鲼</b>"
+SERIES = [f"2006年{month}月鳐鲼札" for month in range(1, 6)]
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    with closing(ServedStack(tmp_path_factory.mktemp("pages"))) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(stack, browser):
+    """Signed in as the admin. A script's error, or a request to another host, fails the test."""
+    call, faults = stack.client.call, []
+    starter = call("GET", "/v1/schemes/active")["version"]
+    with closing(signed_in(browser, stack.url, TOKEN)) as opened:
+        opened.on("pageerror", faults.append)
+        opened.on("request", lambda sent: stack.url in sent.url or faults.append(sent.url))
+        yield opened
+    call("POST", f"/v1/snapshots/{starter}/activate")
+    for batch in call("GET", "/v1/batches")["batches"]:
+        call("DELETE", f"/v1/batches/{batch['id']}?confirm_numbered=true")
+    assert not faults
+
+
+def send(stack, titles):
+    stack.client.wait(stack.client.submit_batch({"title": one, "date": "2006"} for one in titles))
+
+
+def choose_file(page, name, content):
+    content = content.encode() if isinstance(content, str) else content
+    page.set_input_files("[type=file]", {"name": name, "mimeType": "", "buffer": content})
+
+
+def visit(page, tab):
+    page.locator("nav").get_by_text(tab).click()
+    expect(page.locator("nav [aria-current=true]")).to_have_text(tab)
+
+
+def click(page, label):
+    page.get_by_role("button", name=label).click()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def reviewed(stack):
+    seen = stack.client.call("GET", "/v1/records?status=reviewed")["records"]
+    return {
+        record["fields"]["title"]: (record["category"]["name"], record["retention"]["period"])
+        for record in (one["record"] for one in seen)
+    }
+
+
+def test_a_catalogue_with_unclear_columns_goes_from_upload_to_print(page):
+    choose_file(page, "目录.csv", "题名,标题,日期\n见右,发展党员工作总结,20060301\n")
+    click(page, "指定列")
+    page.locator("select[name=title]").select_option(label="B　标题")
+    click(page, "重新读取")
+    expect(page.locator(".bars").first).to_contain_text("党群")
+    with page.expect_download() as result:
+        click(page, "下载结果")
+    assert result.value.suggested_filename == "目录-结果.xlsx"
+
+    visit(page, "编目")
+    page.get_by_label("全宗号").fill("0194")
+    click(page, "为 1 条记录编号")
+    press(page, "y")
+    with page.expect_download() as catalogue:
+        click(page, "下载全部")
+    with catalogue.value.path().open("rb") as file:
+        sheet = openpyxl.load_workbook(file).active
+    assert sheet["B4"].value.startswith("0194-WS·2006-") and sheet["E4"].value == "发展党员工作总结"
+
+
+def test_a_group_is_corrected_by_keyboard_without_the_member_left_out_and_undone(stack, page):
+    send(stack, SERIES)
+    visit(page, "复核")
+    expect(page.locator(".group :checked")).to_have_count(4)
+    press(page, "g", "ArrowDown", "Space", "3", "e", "Shift+Enter")
+    # A second Enter, typed out of habit, must not agree to the shorter period.
+    expect(page.locator("dialog")).to_contain_text("4 条记录的保管期限将短于")
+    press(page, "Enter")
+    expect(page.locator("dialog")).to_have_count(0)
+    assert reviewed(stack) == {}
+
+    press(page, "Shift+Enter")
+    page.locator("dialog").wait_for()
+    press(page, "y")
+    expect(page.locator("h1")).to_have_text(SERIES[2])
+    assert reviewed(stack) == {title: ("经营", "D10") for title in SERIES if title != SERIES[2]}
+
+    press(page, "z")
+    expect(page.locator(".queue .heading")).to_contain_text("待复核 5")
+    assert reviewed(stack) == {}
+    press(page, "f")
+    page.keyboard.type("补")
+    press(page, "Enter")
+    expect(page.locator("h1")).to_have_text(SERIES[1])
+    assert [title.strip("补") for title in reviewed(stack) if "补" in title] == SERIES[:1]
+
+
+def test_the_slower_of_two_reviewers_is_told_and_overwrites_nothing(stack, browser, page):
+    send(stack, SERIES[:1])
+    visit(page, "人员")
+    page.get_by_label("姓名").fill("李梅")
+    press(page, "Enter")
+    token = page.locator(".secret").input_value()
+    click(page, "关闭")
+    visit(page, "复核")
+    expect(page.locator("h1")).to_have_text(SERIES[0])
+    with closing(signed_in(browser, f"{stack.url}/#review", token)) as other:
+        expect(other.locator("h1")).to_have_text(SERIES[0])
+        press(other, "3", "Enter")
+        expect(other.locator(".record")).to_contain_text("没有待复核的记录了")
+    press(page, "4", "Enter")
+    expect(page.locator("#notices")).to_contain_text("刚被别人改过")
+    expect(page.locator(".record")).to_contain_text("已复核 李梅")
+    assert reviewed(stack)[SERIES[0]][0] == "经营"
+
+
+def test_a_term_is_added_tried_dry_run_activated_and_rolled_back(stack, page):
+    send(stack, SERIES)
+    visit(page, "方案")
+    click(page, "添加一行")
+    cells = page.locator(".grid tbody tr").last.locator("input")
+    for at, value in enumerate(["鳐鲼", "体育", "决定"]):
+        cells.nth(at).fill(value)
+    click(page, "保存为候选版本")
+    page.locator(".mistakes button").click()
+    page.locator(".mistaken input").nth(1).fill("经营")
+    click(page, "保存为候选版本")
+
+    expect(page.locator("tr.added")).to_have_text("+鳐鲼经营决定")
+    page.locator("[name=try]").fill("鳐鲼札")
+    expect(page.locator(".trial").last.locator("mark")).to_have_text("鳐鲼")
+    click(page, "开始试运行")
+    expect(page.get_by_text("→ 经营")).to_have_count(5)
+    click(page, "启用此版本")
+    click(page, "重新分类")
+    press(page, "y")
+    page.get_by_text("查看进度").click()
+    page.locator(".batches a").nth(1).click()
+    expect(page.locator(".bars").first).to_contain_text("经营5100%")
+
+    edited = stack.client.call("GET", "/v1/schemes/active")["version"]
+    visit(page, "训练")
+    click(page, "回退到上一版本")
+    press(page, "Enter")
+    expect(page.locator("h2 code")).not_to_have_text(edited[:8])
+
+
+def test_past_years_with_other_categories_are_trained_on_from_the_page(stack, page):
+    names = [f"{stem}类" for stem in "甲乙丙丁戊己庚辛壬癸子丑"]
+    lines = [f"{name[0] * 2}第{n}号,{name}" for name in names for n in range(3)]
+    visit(page, "训练")
+    choose_file(page, "往年.csv", "\n".join(["题名,类别", *lines]))
+    click(page, "按文件中的类别新建")
+    click(page, "启用此版本")
+    page.get_by_role("heading", name="使用中的版本").wait_for()
+
+    send(stack, ["甲甲札"])
+    page.goto(f"{stack.url}/#review?status=all")
+    expect(page.locator("h1")).to_have_text("甲甲札")
+    press(page, "c")
+    page.keyboard.type("丑")
+    press(page, "Enter")
+    expect(page.locator("[aria-pressed=true]")).to_contain_text("丑类")
+    press(page, "Enter")
+    expect(page.locator(".entry")).to_contain_text("丑类")
+
+
+def test_a_scan_is_shown_beside_its_record(page):
+    pytest.importorskip("rapidocr")
+    choose_file(page, "扫描.png", scanned_page())
+    page.locator(".bars a").first.click()
+    expect(page.locator("h1 mark.term").first).to_have_text("安全生产")
+    expect(page.locator(".cited").first).to_contain_text("安全")
+    assert page.locator(".original img").evaluate("async (i) => (await i.decode(), i.naturalWidth)")
+
+
+def test_markup_in_a_document_stays_text_on_every_screen(stack, page):
+    rows = "\n".join(["题名,责任者,文号,正文", *[",".join([MARKUP] * 4)] * 2])
+    choose_file(page, "<i>名</i>.csv", rows)
+    expect(page.locator(".start h2").last).to_contain_text("i>.csv")
+    page.get_by_text("开始复核").click()
+    expect(page.locator(".group .caption")).to_contain_text("<b>鳐鲼</b>")
+    for place in ("h1", ".entry .caption", ".original .text"):
+        expect(page.locator(place).first).to_contain_text("<b>鳐鲼</b>")
+    assert page.locator("main img, main i").count() == 0
+    visit(page, "训练")
+    page.locator("[name=try]").fill(MARKUP)
+    expect(page.locator(".trial .caption")).to_contain_text("<b>鳐鲼</b>")
+    # The policy holds even against a slip in the pages' own code.
+    refused = "() => { try { document.body.innerHTML = '<b>' } catch { return true } }"
+    assert page.evaluate(refused)
+
+
+def test_a_signed_in_browser_gives_a_forged_form_nothing_to_ride_on(stack, page, http):
+    assert page.context.cookies() == []
+    forged = page.request.post(f"{stack.url}/v1/jobs/reclassify", form={"token": TOKEN})
+    assert forged.status == 401
+    asked = {"Origin": "http://127.0.0.1:1", "Access-Control-Request-Method": "POST"}
+    assert (
+        "Access-Control-Allow-Origin" not in http("OPTIONS", "/v1/decisions", None, asked).headers
+    )
+
+
+def test_every_screen_is_there_in_english(page):
+    click(page, "English")
+    for tab in ("Review", "Teach", "Scheme", "File", "Log", "People", "Start"):
+        visit(page, tab)
+        heading = page.locator("main :is(h2, .empty b)").last
+        expect(heading).to_have_text(re.compile(r"^[ -~]+$"))

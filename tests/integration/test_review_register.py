@@ -1,0 +1,315 @@
+"""Searching, deciding, numbering and jobs in the register, on SQLite and on PostgreSQL."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+from sqlalchemy import func, insert, select, update
+
+from guidang_shared.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.documents import Document
+from guidang_shared.errors import Conflict
+from guidang_shared.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
+from guidang_shared.records import (
+    CategoryAnswer,
+    Doubt,
+    Fields,
+    Record,
+    RetentionAnswer,
+    revision_of,
+)
+from guidang_shared.register import (
+    decisions,
+    finishing,
+    forecasts,
+    jobs,
+    leases,
+    numbering,
+    schema,
+    search,
+    snapshots,
+)
+from guidang_shared.register.batch_intake import open_batch
+from guidang_shared.register.batches import delete_batch
+from guidang_shared.register.database import Register
+from guidang_shared.register.decisions import Ruling, Stale
+from guidang_shared.register.documents import unfinished_documents
+from guidang_shared.register.migrate import migrate, upgrade
+from guidang_shared.register.reopening import reopen
+from guidang_shared.register.search import RECLASSIFIABLE, Filter
+from guidang_shared.scheme_files import starter_scheme
+from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict
+
+PATTERN = CodePattern(STANDARD_PATTERN, "0194", starter_scheme())
+
+
+def row(title, date="20060305", confidence=0.99, doubt=None, category="行政", number=None):
+    """A document that carries the answer that `classify` gives it."""
+    answer = {"confidence": confidence, "doubt": doubt}
+    return Document(None, title, number, None, date, category=category, metadata=answer)
+
+
+def classify(register):
+    while lease := leases.claim(register, "segmenter", 1, 1):
+        with register.read() as connection:
+            documents = unfinished_documents(connection, lease.bundles)
+        records = [
+            Record(
+                key, None, "done", "first", Fields(one.title, one.doc_number, None, one.date),
+                CategoryAnswer(one.category, one.metadata["confidence"], "rule", []),
+                RetentionAnswer("D30", one.date and f"{int(one.date[:4]) + 31}-01-01", 1, "", []),
+                [Doubt("category", one.metadata["doubt"], "")] if one.metadata["doubt"] else [],
+            )
+            for key, one in documents.items()
+        ]  # fmt: skip
+        finishing.commit_lot(register, lease.token, records)
+
+
+def add(register, *rows):
+    snapshots.start_with(register, "first", {}, b"content")
+    with open_batch(register, "owner", None) as batch:
+        batch.add_rows(rows)
+        batch.seal("fingerprint", None)
+    classify(register)
+    return batch.id
+
+
+def listed(register, **which):
+    return search.find_page(register, Filter(**which), None, 1000).records
+
+
+def titles(register, **which):
+    return [record.fields.title for record in listed(register, **which)]
+
+
+def one(register, title):
+    (record,) = listed(register, q=title)
+    return record
+
+
+def decide(register, records, by="li", confirm=False, **verdict):
+    rulings = {record.id: Ruling(revision_of(record), Verdict(**verdict)) for record in records}
+    return decisions.decide(register, Reviewing(starter_scheme()), rulings, by, confirm)
+
+
+def undo(register, outcome, confirm=False):
+    return decisions.undo(register, Reviewing(starter_scheme()), outcome.decision, "li", confirm)
+
+
+def number(register, **which):
+    list(numbering.assign_codes(register, PATTERN, Filter(**which)))
+    return {r.fields.title: r.archival_code for r in listed(register, status="numbered")}
+
+
+def test_pages_give_every_record_once_with_the_least_confident_first(register):
+    add(register, *(row(f"文件{n}", confidence=(n * 7 % 5) / 10 + 0.1) for n in range(23)))
+    page = search.find_page(register, Filter(), None, 4)
+    assert page.total == 23
+    found = page.records
+    while page.next:
+        page = search.find_page(register, Filter(), page.next, 4)
+        found += page.records
+    assert len({record.id for record in found}) == len(found) == 23
+    assert found == sorted(found, key=lambda record: record.category.confidence)
+
+
+def test_filters_and_counts_agree(register):
+    first = add(
+        register,
+        row("甲 100%达标", doubt="near_tie", number="岚烟〔2006〕12号"),
+        row("乙ISO认证", "19990101", doubt="tie", category="生产"),
+    )
+    add(register, row("丙", None))
+    for which, expected in [
+        ({"batch": first}, "甲乙"), ({"status": "accepted"}, "丙"), ({"category": "生产"}, "乙"),
+        ({"year": 1999}, "乙"), ({"year": 0}, "丙"), ({"reason": "tie"}, "乙"), ({"q": "%"}, "甲"),
+        ({"q": "iso 认证"}, "乙"), ({"q": "[2006]12"}, "甲"), ({"period": "Y"}, ""),
+        ({"due": 2037}, "甲"), ({"due": 2037, "overdue": True}, "甲乙"),
+    ]:  # fmt: skip
+        assert "".join(title[0] for title in titles(register, **which)) == expected, which
+    assert search.count_by(register, Filter(), "year") == {"2006": 1, "1999": 1, "0": 1}
+    assert search.count_by(register, Filter(), "reason") == {"near_tie": 1, "tie": 1}
+    assert search.count_by(register, Filter(batch=first), "due") == {"2037": 1, "2030": 1}
+    counts = search.count_by_status(register, Filter())
+    assert counts == {status: len(listed(register, status=status)) for status in counts}
+
+
+def test_a_series_is_found_from_any_of_its_titles(register):
+    series = [f"{year}年{month}月记账凭证" for year in (2005, 2006) for month in (1, 12)]
+    add(register, *map(row, [*series, "2006年安全检查", "记者采访接待"]))
+    alike = search.find_alike(register, one(register, series[0]), Filter(), 100)
+    assert [(record.fields.title, likeness) for record, likeness in alike] == [
+        (title, 1) for title in series[1:]
+    ]
+
+
+def test_a_decision_records_who_and_what_was_before_and_is_undone_exactly(register):
+    add(register, row("甲", doubt="near_tie"))
+    before = one(register, "甲")
+    outcome = decide(register, [before], category="生产", title="甲文")
+    assert titles(register, status="reviewed", category="生产") == ["甲文"]
+    undo(register, outcome)
+    assert listed(register, status="doubtful") == [before]
+    undoing, change = decisions.history_of(register, before.id)
+    assert (change.by, change.before.category, change.after.category) == ("li", "行政", "生产")
+    assert (undoing.kind, undoing.after) == ("undo", change.before)
+
+
+def test_a_group_with_one_stale_member_changes_nothing(register):
+    add(register, row("甲"), row("乙"))
+    group = listed(register)
+    decide(register, group[1:], "wang", category="经营")
+    with pytest.raises(Stale) as raised:
+        decide(register, group, category="生产")
+    assert raised.value.members["ids"] == [group[1].id]
+    assert titles(register, category="生产") == []
+    assert [decision.by for decision in decisions.list_decisions(register, None, 9)] == ["wang"]
+
+
+def test_of_reviewers_who_decide_at_once_exactly_one_succeeds(register):
+    add(register, row("甲"))
+    seen = listed(register)
+
+    def attempt(name):
+        with suppress(Stale):
+            return decide(register, seen, name) and name
+
+    with ThreadPoolExecutor(6) as pool:
+        winners = list(filter(None, pool.map(attempt, "abcdef")))
+    assert winners == [one(register, "甲").decided.by]
+
+
+def test_shortening_needs_confirming_and_so_does_undoing_a_lengthening(register):
+    add(register, row("甲"))
+    with pytest.raises(Unconfirmed):
+        decide(register, listed(register), period="D10")
+    longer = decide(register, listed(register), period="Y")
+    with pytest.raises(Unconfirmed):
+        undo(register, longer)
+    assert titles(register, period="Y") == ["甲"]
+    undo(register, longer, confirm=True)
+    decide(register, listed(register), confirm=True, period="D10")
+    assert titles(register, due=2017) == ["甲"]
+
+
+def test_undoing_leaves_alone_what_was_decided_or_numbered_since(register):
+    add(register, row("甲"), row("乙"), row("丙", "20070101"))
+    outcome = decide(register, listed(register), category="生产")
+    decide(register, [one(register, "乙")], "wang", category="经营")
+    number(register, year=2007)
+    undone = undo(register, outcome)
+    assert (undone.records, undone.skipped) == (1, 2)
+    assert [one(register, title).category.name for title in "甲乙丙"] == ["行政", "经营", "生产"]
+    with pytest.raises(Stale):
+        undo(register, outcome)
+
+
+def test_reclassifying_loses_no_decision_that_races_with_it(register):
+    add(register, row("编过号", "19990101"), *(row(f"文件{n}") for n in range(60)))
+    number(register, year=1999)
+
+    def attempt(record):
+        with suppress(Stale):
+            return decide(register, [record], category="生产") and record.id
+
+    with ThreadPoolExecutor(3) as pool:
+        attempts = [pool.submit(attempt, record) for record in listed(register, year=2006)]
+        attempts[5].result()
+        reopened = reopen(register, RECLASSIFIABLE)
+        decided = {done.result() for done in attempts} - {None}
+    classify(register)
+    assert reopened + len(decided) == 60
+    assert {record.id for record in listed(register, category="生产")} == decided
+    assert titles(register, status="numbered") == ["编过号"]
+
+
+def test_items_are_numbered_by_date_and_late_ones_are_appended(register):
+    add(
+        register, row("六月", "20060601"), row("三月", "20060301"), row("次年", "20070101"),
+        row("存疑", "20060101", doubt="x"), row("生产", category="生产"), row("无日期", None),
+    )  # fmt: skip
+    plan = numbering.plan_numbering(register, PATTERN, Filter())
+    assert (plan.ready, plan.doubtful, plan.without_year) == (4, 1, 1)
+    first = number(register)
+    assert first == {
+        "三月": "0194-WS·2006-D30-XZ-0001", "六月": "0194-WS·2006-D30-XZ-0002",
+        "生产": "0194-WS·2006-D30-SC-0001", "次年": "0194-WS·2007-D30-XZ-0001",
+    }  # fmt: skip
+    assert plan.first_codes[0] == first["三月"]
+    decide(register, [one(register, "存疑")])
+    decide(register, [one(register, "三月")], category="经营", period="Y")
+    assert number(register) == first | {"存疑": "0194-WS·2006-D30-XZ-0003"}
+    volume = numbering.list_volumes(register)[0]
+    entries = numbering.volume_entries(register, volume)
+    assert [entry.item.title for entry in entries] == ["生产", "三月", "六月", "存疑"]
+
+
+def test_two_numberings_at_once_leave_no_gap_and_no_double(register):
+    add(register, *(row(f"文件{n}") for n in range(700)))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: number(register), range(2)))
+    assert sorted(int(code[-4:]) for code in number(register).values()) == list(range(1, 701))
+
+
+def test_a_deleted_batch_leaves_no_text_and_its_numbers_are_not_given_again(register):
+    batch = add(register, row("误传"))
+    (record,) = listed(register)
+    decide(register, [record])
+    number(register)
+    job = jobs.add_job(register, DryRun("first"), "li")
+    answer = Answer("行政", "Y", False)
+    forecasts.add_forecasts(register, job, [Forecast(record.id, "误传", answer, answer, False)])
+    delete_batch(register, batch)
+    with register.read() as connection:
+        for table in (schema.changes, schema.numbers, schema.forecasts):
+            assert connection.scalar(select(func.count()).select_from(table)) == 0
+    add(register, row("补传"))
+    assert number(register) == {"补传": "0194-WS·2006-D30-XZ-0002"}
+
+
+def lapse(register):
+    with register.write() as connection:
+        connection.execute(update(schema.jobs).values(leased_until=0))
+
+
+def test_a_dropped_job_passes_on_and_its_first_worker_can_no_longer_finish_it(register):
+    job = jobs.add_job(register, Reclassify(), "li")
+    frozen = jobs.claim_job(register, quick=False)
+    assert jobs.claim_job(register, quick=False) is None
+    lapse(register)
+    second = jobs.claim_job(register, quick=False)
+    assert not jobs.renew(register, frozen, "step", 0.5)
+    jobs.finish_job(register, frozen, "stale")
+    jobs.finish_job(register, second, "fresh")
+    assert jobs.find_job(register, job).result == "fresh"
+    with pytest.raises(Conflict):
+        jobs.cancel_job(register, job)
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_but_a_clean_stop_never_counts(register):
+    job = jobs.add_job(register, Reclassify(), "li")
+    for _ in range(5):
+        jobs.release_job(register, jobs.claim_job(register, quick=False))
+    for _ in range(jobs.MAX_ATTEMPTS):
+        assert jobs.claim_job(register, quick=False)
+        lapse(register)
+    assert jobs.claim_job(register, quick=False) is None
+    assert jobs.find_job(register, job).state == "failed"
+
+
+def test_a_tried_title_does_not_wait_behind_long_jobs(register):
+    long = jobs.add_job(register, Reclassify(), "li")
+    quick = jobs.add_job(register, Try("first", Document(title="甲")), "li")
+    assert jobs.claim_job(register, quick=True).id == quick
+    assert [job.id for job in jobs.list_jobs(register, None, 9)] == [long]
+
+
+def test_results_of_the_first_format_are_open_to_review_after_the_upgrade(register_url):
+    register = Register(register_url)
+    upgrade(register, "0001")
+    with register.write() as connection:
+        old = {"id": "0" * 26, "state": "done", "category": "行政", "doubts": "near_tie"}
+        connection.execute(insert(schema.results).values(old))
+    migrate(register)
+    assert search.count_by_status(register, Filter())["doubtful"] == 1
+    register.close()
