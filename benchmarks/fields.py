@@ -17,6 +17,8 @@ from guidang_shared.doc_numbers import parse_doc_number
 from guidang_shared.documents import Document
 from guidang_shared.normalise import normalise, normalise_line
 
+# Invented and model-labelled. Correct a rule on one of these, and the set is no longer unseen.
+UNSEEN_PAGES = Path(__file__).with_name("unseen_pages.jsonl")
 NAMES = ("title", "doc_number", "author", "date")
 # A text, and the value of each field that is scored; None means that the page does not show it.
 Case = tuple[str, str, dict[str, str | None]]
@@ -32,8 +34,8 @@ def comparable(name: str, value: str | None) -> object:
     return re.sub("[、；，]", "", normalise_line(value))
 
 
-def invented_pages(data: Path) -> Iterator[Case]:
-    for row in read_lines(data / "pages.jsonl"):
+def invented_pages(path: Path) -> Iterator[Case]:
+    for row in read_lines(path):
         yield row["id"], row["text"], row["expect"]
 
 
@@ -103,11 +105,12 @@ def main() -> None:
     arguments = options.parse_args()
     rows = []
     for name, cases in (
-        ("pages.jsonl", invented_pages),
-        ("state-council.jsonl", published_documents),
-        ("sogou", news_articles),
+        (UNSEEN_PAGES.name, invented_pages(UNSEEN_PAGES)),
+        ("pages.jsonl", invented_pages(arguments.data / "pages.jsonl")),
+        ("state-council.jsonl", published_documents(arguments.data)),
+        ("sogou", news_articles(arguments.data)),
     ):
-        outcomes = score(cases(arguments.data), arguments.misses)
+        outcomes = score(cases, arguments.misses)
         shares = (f"{outcomes[key] / outcomes.total():.2%}" for key in ("right", "null", "wrong"))
         rows.append((f"`{name}`", f"{outcomes.total():,}", *shares))
     print_table(("Set", "Fields", "Right", "Null instead", "Wrong"), rows)
