@@ -11,7 +11,9 @@ import urllib3
 
 from benchmarks import measures, replay
 from benchmarks.measures import median_seconds, print_table, read_lines, seconds
+from guidang.client import Client
 from harness.browser import chromium, signed_in
+from harness.servers import eventually
 from harness.stacks import TOKEN, ServedStack
 
 # Each screen, and what is there once it has drawn all that it waits for.
@@ -115,6 +117,17 @@ def long_work(stack: ServedStack, batch: str, size: int) -> Iterator[tuple[objec
     yield "Catalogue", numbered, *download("catalogue", "/v1/catalogue")
 
 
+def while_training(client: Client) -> Iterator[tuple[str, str]]:
+    def try_title() -> None:
+        client.call("POST", "/v1/try", {"title": "关于开展安全生产大检查的通知"})
+
+    try_title()
+    path = f"/v1/jobs/{client.call('POST', '/v1/jobs/train')['id']}"
+    eventually(lambda: client.call("GET", f"{path}?wait=1")["done"], 600)
+    yield "Trying a title", f"{median_seconds(try_title, runs=21) * 1000:.0f}"
+    client.call("POST", f"{path}/cancel")
+
+
 def at_scale(stack: ServedStack, data: Path, size: int) -> None:
     titles = measures.unlabelled(read_lines(data / "catalogue.jsonl"), size)
     for start in range(0, size, size // 10):
@@ -124,6 +137,9 @@ def at_scale(stack: ServedStack, data: Path, size: int) -> None:
     print(f"{counts['all']:,} records, of which {counts['doubtful']:,} are doubtful\n")
     print_table(["Request or screen", "Median ms"], answer_times(stack, batch))
     print_table(["Work", "Records", "Seconds", "Gateway's rise, MB"], long_work(stack, batch, size))
+    print_table(
+        ["While the reviewed records are trained on", "Median ms"], while_training(stack.client)
+    )
 
 
 def main() -> None:

@@ -95,6 +95,8 @@ def test_corrections_teach_a_candidate_and_reclassifying_spares_what_people_sett
     assert listed(http) == before and report["records"] == 15
     changes = http("GET", f"/v1/jobs/{report['job']}/changes").json()["changes"]
     assert len(changes) == report["changed"] > 0
+    shorter = http("GET", f"/v1/jobs/{report['job']}/changes?shorter=true").json()["changes"]
+    assert shorter == [change for change in changes if change["shorter"]]
 
     http("POST", f"/v1/snapshots/{candidate['version']}/activate")
     assert run(http, "reclassify", json={})["records"] == 15

@@ -37,13 +37,21 @@ def add_forecasts(register: Register, job_id: str, found: Sequence[Forecast]) ->
     still_here = select(documents.c.id).where(documents.c.id.in_([one.id for one in found]))
     with register.write(durable=False) as connection:
         present = set(connection.scalars(still_here.with_for_update(read=True)))
-        rows = [(job_id, one.id, msgspec.json.encode(one)) for one in found if one.id in present]
+        rows = [
+            (job_id, one.id, one.shorter, msgspec.json.encode(one))
+            for one in found
+            if one.id in present
+        ]
         insert_rows(connection, forecasts, rows)
 
 
-def list_forecasts(register: Register, job_id: str, after: str, limit: int) -> list[Forecast]:
+def list_forecasts(
+    register: Register, job_id: str, after: str, limit: int, only_shorter: bool
+) -> list[Forecast]:
     """In input order."""
     page = select(forecasts.c.content).where(forecasts.c.job_id == job_id)
+    if only_shorter:
+        page = page.where(forecasts.c.shorter)
     page = page.where(forecasts.c.record_id > after).order_by(forecasts.c.record_id).limit(limit)
     with register.read() as connection:
         return [msgspec.json.decode(row, type=Forecast) for row in connection.scalars(page)]

@@ -255,6 +255,7 @@ forecasts = Table(
     metadata,
     Column("job_id", Id, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("record_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("shorter", Boolean, nullable=False),
     Column("content", LargeBinary, nullable=False),
     Index("ix_forecasts_record", "record_id"),
 )

@@ -121,11 +121,11 @@ def cancel(job_id: str) -> Response:
 
 @blueprint.get("/jobs/<job_id>/changes")
 @allow("reviewer")
-@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.ChangesQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses={200: returns(Forecasts, "In input order")})
-def get_changes(job_id: str, limit: int, cursor: str = "") -> Response:
+def get_changes(job_id: str, limit: int, shorter: bool, cursor: str = "") -> Response:
     """List the records that a dry run found would change"""
-    found = list_forecasts(gateway().register, await_job(job_id, 0).id, cursor, limit)
+    found = list_forecasts(gateway().register, await_job(job_id, 0).id, cursor, limit, shorter)
     return as_json(Forecasts(found, found[-1].id if len(found) == limit else None))
 
 

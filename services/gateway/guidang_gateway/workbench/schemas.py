@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
 
-from guidang_gateway.schemas import MAX_PAGE, WaitQuery, id_field, text_field
+from guidang_gateway.schemas import MAX_PAGE, PageQuery, WaitQuery, id_field, text_field
 from guidang_shared.archival_codes import STANDARD_PATTERN
 from guidang_shared.documents import MAX_FIELD_CHARS
 from guidang_shared.model import Method
@@ -121,6 +121,10 @@ class BatchRequest(Schema):
 
 class DryRunRequest(BatchRequest):
     version = _version()
+
+
+class ChangesQuery(PageQuery):
+    shorter = _flag("Only those whose period would become shorter")
 
 
 class TryRequest(Schema):

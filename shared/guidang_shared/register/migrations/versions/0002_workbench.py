@@ -3,6 +3,7 @@
 from alembic import op
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -74,6 +75,7 @@ def upgrade() -> None:
         "forecasts",
         Column("job_id", Id, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
         Column("record_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+        Column("shorter", Boolean, nullable=False),
         Column("content", LargeBinary, nullable=False),
         Index("ix_forecasts_record", "record_id"),
     )

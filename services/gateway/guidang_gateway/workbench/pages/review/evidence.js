@@ -45,7 +45,7 @@ export function reasoning({ category, retention }, clauses = []) {
     clauses.find(({ id }) => id === cited.clause)?.wording, " ", muted(periodName(cited.period)));
   const words = (answer) => h(".row",
     ofKind(answer, "term").map((term) => chip(term.term, `${term.category} ${weight(term)}`, term.category === answer.name)),
-    ofKind(answer, "word").map(({ word }) => chip(word)));
+    ofKind(answer, "word").map(({ word }) => !answer.evidence.some(({ term }) => term === word) && chip(word)));
   const panel = (label, answer, value, nameOf, ...rest) => h(
     ".answer",
     h(".heading", h("span", muted(label), h("b", nameOf(value))), muted(`${decider(answer.decided_by)} · ${percent(answer.confidence, 0)}`)),

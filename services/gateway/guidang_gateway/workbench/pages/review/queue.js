@@ -101,7 +101,8 @@ export class Queue {
   #count(total) {
     this.#total = Math.max(total, 0);
     const name = STATUSES[this.filter.status];
-    fill(this.heading, h("b", `${name} ${count(this.#total)}`), muted(t("最没把握的在前", "Least sure first")));
+    const order = !["reviewed", "failed"].includes(this.filter.status) && muted(t("最没把握的在前", "Least sure first"));
+    fill(this.heading, h("b", `${name} ${count(this.#total)}`), order);
   }
 
   #add({ records, next }) {

@@ -1,7 +1,7 @@
 // Which stored records a version would change.
 
 import { get, post } from "../api.js";
-import { button, card, figure, fill, h, hint, table } from "../dom.js";
+import { button, card, checkbox, figure, fill, h, hint, table, ticked } from "../dom.js";
 import { watchJob } from "../jobs.js";
 import { periodName } from "../session.js";
 import { count, FIELDS, LABELS, moment, t } from "../words.js";
@@ -16,7 +16,10 @@ export function dryRunCard(version, isActive, jobs, onComparison, signal) {
     const job = await watchJob(outcome, id, signal);
     if (!job.result) return;
     onComparison(job.result.comparison);
-    fill(outcome, report(job), job.result.changed > 0 && (await changes(id, signal)));
+    const [list, shorter] = [h("div"), checkbox()];
+    shorter.onchange = async () => fill(list, await changes(id, shorter.checked, signal));
+    fill(outcome, report(job), job.result.shorter > 0 && ticked(shorter, t("只看期限变短的", "Only shorter periods")), list);
+    if (job.result.changed) await shorter.onchange();
   }
 
   async function start() {
@@ -42,7 +45,7 @@ function report({ result, finished_at }) {
   ];
 }
 
-async function changes(id, signal) {
+async function changes(id, shorter, signal) {
   const list = table([FIELDS.title, LABELS.category, LABELS.period], []);
   const more = button(t("显示更多", "Show more"), () => addPage(), "plain");
   const step = (before, after, kind = "") =>
@@ -50,13 +53,13 @@ async function changes(id, signal) {
   let cursor;
 
   async function addPage() {
-    const page = await get(`jobs/${id}/changes`, { cursor, limit: 50 }, signal);
+    const page = await get(`jobs/${id}/changes`, { cursor, shorter, limit: 50 }, signal);
     cursor = page.next;
     more.hidden = !cursor;
-    list.tBodies[0].append(...page.changes.map(({ title, before, after, shorter }) => h("tr",
+    list.tBodies[0].append(...page.changes.map(({ title, before, after, shorter: isShorter }) => h("tr",
       h("td", title),
       step(before.category, after.category),
-      step(periodName(before.period), periodName(after.period), shorter ? ".wrong" : ""))));
+      step(periodName(before.period), periodName(after.period), isShorter ? ".wrong" : ""))));
   }
 
   await addPage();

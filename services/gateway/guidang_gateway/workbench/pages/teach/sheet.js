@@ -4,6 +4,7 @@ import { button, fill, h, muted, row, table } from "../dom.js";
 import { count, t } from "../words.js";
 
 const PAGE_ROWS = 12;
+const LONG = ["条款内容", "全部包含", "任一包含", "不包含", "范围", "内容"];
 const NARROW = ["类别", "权重", "保管期限", "来源", "条款号", "代码", "等级", "年限"];
 
 export function sheetEditor(sheets, name, mistakenLine, onEdit) {
@@ -24,7 +25,9 @@ export function sheetEditor(sheets, name, mistakenLine, onEdit) {
 
   function line(cells, number, page) {
     const cell = (value, at) => {
-      const input = h("input", { value, title: value, list: suggestions[header[at]] && `column-${at}`, "aria-label": header[at] });
+      const list = suggestions[header[at]] && `column-${at}`;
+      const input = LONG.includes(header[at]) ? h("textarea", { value, rows: 1 }) : h("input", { value, list });
+      input.ariaLabel = header[at];
       input.oninput = () => {
         cells[at] = input.value;
         onEdit();
@@ -45,7 +48,7 @@ export function sheetEditor(sheets, name, mistakenLine, onEdit) {
     const last = Math.max(Math.ceil(found.length / PAGE_ROWS) - 1, 0);
     const page = Math.min(Math.max(wanted, 0), last);
     const shown = found.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
-    const headings = header.map((column) => h(NARROW.includes(column) ? "th.narrow" : "th", column));
+    const headings = header.map((column) => h(NARROW.includes(column) ? "th.narrow" : column === "任一包含" ? "th.wide" : "th", column));
     fill(grid, table([h("th.edge"), ...headings, h("th.edge")], shown.map(([cells, number]) => line(cells, number, page))));
     fill(pager,
       button(t("上一页", "Previous"), () => draw(page - 1), "plain"),

@@ -35,8 +35,8 @@ export function versionPanel(shown, active, jobs, signal) {
       terms.length > 0 && h("details", h("summary", t("可考虑加入词表的词", "Suggested subject terms")), row(terms)),
     ),
     shown !== active && schemeChanges(version, signal),
-    tryCard(both.map((one) => one.version), signal),
     dryRunCard(version, shown === active, jobs, compare, signal),
+    tryCard(both.map((one) => one.version), signal),
     shown === active && isAdmin() && reclassifyCard(jobs, signal),
   ];
 }
@@ -46,11 +46,11 @@ const numbers = (tag, values) => values.map((value) => h(`${tag}.number`, value)
 function comparisonTable({ records, active, candidate }) {
   const line = (label, before, after) => {
     const gain = before == null || after == null ? 0 : (after - before) * 100;
-    const change = h(`span.${gain < 0 ? "wrong" : "better"}`, gain ? `${gain > 0 ? "+" : "−"}${Math.abs(gain).toFixed(1)}` : "");
-    return [label, ...numbers("td", [percent(before), h("b", percent(after)), change])];
+    const change = h(`span.${gain < 0 ? "wrong" : "better"}`, gain ? `${gain > 0 ? "+" : "−"}${Math.abs(gain).toFixed(1)}　` : "");
+    return [label, ...numbers("td", [percent(before), [change, h("b", percent(after))]])];
   };
   return [
-    table([t("在留出的已复核记录上", "On held-out reviewed records"), ...numbers("th", [t("使用中", "Active"), t("候选", "Candidate"), ""])], [
+    table([t("在留出的已复核记录上", "On held-out reviewed records"), ...numbers("th", [t("使用中", "Active"), t("候选", "Candidate")])], [
       line(t("类别准确率", "Category right"), active.category, candidate.category),
       ...(candidate.retention == null ? [] : [line(t("期限准确率", "Period right"), active.retention, candidate.retention)]),
     ]),
@@ -69,6 +69,7 @@ function facts(versions) {
     [t("类别 / 主题词 / 条款", "Categories / terms / clauses"), (one) => [one.categories.length, one.terms, one.clauses].map(count).join(" / ")],
     [t("样例", "Examples"), (one) => count(one.examples)],
     [t("在自身样例上交叉验证的准确率", "Cross-validated on its own examples"), (one) => percent(one.category_acceptance?.accuracy)],
+    [t("其中类别可自动通过的比例", "Share of those accepted"), (one) => percent(one.category_acceptance?.share_accepted, 0)],
   ];
   const names = versions.length > 1 ? [t("使用中", "Active"), t("候选", "Candidate")] : [""];
   return table([t("概况", "Contents"), ...numbers("th", names)], lines.map(([label, read]) =>
