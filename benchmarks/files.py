@@ -47,6 +47,11 @@ def _measure(data: Path, folder: Path, rows: int) -> Iterator[tuple[str, str]]:
         f"{len(pages)} web pages, whole process",
         f"{len(pages) / seconds:.0f} pages/s ({cpu:.1f} s of CPU)",
     )
+    classifier = guidang.Classifier()
+    started, cpu = time.perf_counter(), time.process_time()
+    count = sum(not record.error for record in classifier.classify_files(pages))
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    yield "The same, once started", f"{count / seconds:.0f} pages/s ({cpu:.1f} s of CPU)"
     yield (
         "A text PDF of five pages, once started",
         f"{_warm(data / 'files/notice.pdf') * 1000:.0f} ms",
