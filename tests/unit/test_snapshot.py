@@ -1,6 +1,7 @@
 import hashlib
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,6 +63,12 @@ def test_a_loaded_snapshot_has_the_same_version_and_answers(snapshot):
     assert loaded.version == hashlib.sha256(snapshot.to_bytes()[HEADER:]).hexdigest()[:16]
     assert run(documents, loaded) == run(documents, snapshot)
     assert json.loads(json.dumps(loaded.summary()))["examples"] == 40
+
+
+def test_a_snapshot_of_format_1_still_opens_and_answers():
+    kept = Snapshot.read(Path(__file__).parents[1] / "data" / "format-1.snapshot")
+    [record] = run([Document(title="关于锅炉检修的决定")], kept)
+    assert (record.category.name, record.retention.period) == ("生产", "Y")
 
 
 def test_the_summary_holds_no_example(snapshot):

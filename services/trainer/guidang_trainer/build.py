@@ -6,24 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
-from msgspec.structs import replace
-
-from guidang_classifier.blend import rules_vouch, written_scores
-from guidang_classifier.rules import apply_rules, weigh
 from guidang_segmenter.stage import dictionary_of, match_terms
 from guidang_shared.content import Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.model import Method, Model
-from guidang_shared.scheme import Matches, Scheme, Term
+from guidang_shared.scheme import Scheme, Term
 from guidang_shared.snapshot import Contents, Snapshot
 from guidang_trainer import advice, experts, lessons, papers
 from guidang_trainer.cascade import add_cheap_tier, add_full_tier
 from guidang_trainer.corpus import has_bodies, read_corpus
 from guidang_trainer.encoding import EncoderChoice, encode_examples
 from guidang_trainer.examples import prepare
-from guidang_trainer.heads import Trained, fit_head
+from guidang_trainer.heads import fit_head
 from guidang_trainer.task import Learner
+from guidang_trainer.written import judge_rules, written_expert
 
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_PRECISION = 0.98
@@ -89,16 +86,15 @@ def build_snapshot(
     matches = []
     if method == "blend" and (dictionary := dictionary_of(scheme)):
         matches = match_terms(contents, dictionary, corpus.vocabulary)
-        written = {row: weigh(found.terms) for row, found in enumerate(matches)}
-        task.experts["written"] = written_scores(written, len(taught), task.labels)
+        task.experts["written"] = written_expert(matches, task.labels)
     readings = _READINGS[method]
     category = fit_head(task, readings, precision, steps.begin("Learning categories", share))
     category = add_cheap_tier(category, task, encoded, precision)
     # The rules must hold in the first pass, which may be the only one, and again in the second.
-    category = _judge_rules(category, scheme, matches, precision)
+    category = judge_rules(category, scheme, matches, precision)
     if encoded and encoded.by_encoder is not None:
         category = add_full_tier(category, task, encoded, precision)
-        category = _judge_rules(category, scheme, matches, precision)
+        category = judge_rules(category, scheme, matches, precision)
     period = None
     if period_task:
         period = fit_head(period_task, readings, precision, steps.begin("Learning periods", 0.3))
@@ -141,30 +137,3 @@ class _Steps:
 
         advance(0)
         return advance
-
-
-def _judge_rules(
-    trained: Trained, scheme: Scheme, matches: list[Matches], precision: float
-) -> Trained:
-    """Stop the rules from vouching for answers if, on the examples, that would miss the target."""
-    head, held_out = trained.head, trained.held_out
-    if held_out is None or not matches or not head.acceptance.trust_rules:
-        return trained
-    found = [matches[row] for row in held_out.rows.tolist()]
-    learned = held_out.probabilities.argmax(axis=1).tolist()
-    accepted, right = held_out.accepted(head.acceptance), held_out.right()
-    familiar = head.acceptance.is_familiar(held_out.familiarity, held_out.similarity)
-    for place, ruling in enumerate(apply_rules(scheme, found)):
-        label = (
-            head.labels[learned[place]]
-            if familiar[place] or not head.acceptance.confidence
-            else None
-        )
-        if not accepted[place] and rules_vouch(ruling, weigh(found[place].terms), label):
-            accepted[place] = True
-            right[place] = ruling.answer.name == head.labels[held_out.answers[place]]
-    if right[accepted].sum() >= precision * accepted.sum():
-        acceptance = replace(head.acceptance, share_accepted=round(float(accepted.mean()), 4))
-    else:
-        acceptance = replace(head.acceptance, trust_rules=False)
-    return trained._replace(head=replace(head, acceptance=acceptance))
