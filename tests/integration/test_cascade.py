@@ -213,6 +213,14 @@ def test_a_tier_that_does_not_fit_its_table_is_refused(snapshot):
         replace(snapshot.model, pretrained=None)
 
 
+def test_a_model_for_another_language_is_pointed_out(model, tmp_path):
+    listed = write_model(tmp_path) / "vocab.txt"
+    listed.write_text("\n".join(VOCABULARY[:500]), encoding="utf-8")
+    for folder, warned in ((tmp_path, True), (model, False)):
+        notes = build_snapshot(None, TAUGHT[:9], encoder=folder).notes
+        assert any("trained on Chinese" in note for note in notes) == warned
+
+
 def test_the_papers_methods_take_no_encoder(model):
     with pytest.raises(BadInput, match="blend only"):
         build_snapshot(None, TAUGHT, "archive-knn", encoder=model)

@@ -1,6 +1,7 @@
 """A pretrained model's vectors for the examples, reusing what an earlier snapshot holds."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from guidang_encoder import stage
 from guidang_segmenter.embedding import Embedder
 from guidang_shared.content import Content, Example
+from guidang_shared.normalise import HAN
 from guidang_shared.pretrained import RECIPE, CharacterTable, Pin, Pretrained
 from guidang_shared.second_opinion import text_of
 from guidang_shared.settings import load_settings
@@ -20,7 +22,7 @@ from guidang_shared.snapshot import Snapshot
 # The most tokens, roughly, that one training encodes: 10,000 short titles or 2,400 openings.
 MAX_TOKENS = 250_000
 _PROMPT_TOKENS = 6
-_LEAST_COVERAGE = 0.5
+_LEAST_COVERAGE = 0.9
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def encode_examples(
         pin, table = replace(earlier.pin, recipe=RECIPE), earlier.table
     else:
         raise ValueError("Give a model, or an earlier snapshot that has one")
-    table, notes = _weighted(table, contents)
+    table, notes = _weighted(table, contents), _notes_on_language(table, contents)
     embedded = Embedder(table).embed(contents)
     if choice.cheap_only:
         nothing = np.zeros(0, np.uint64), np.zeros((0, pin.width), np.float16)
@@ -94,16 +96,22 @@ def encode_examples(
     return Encoded(Pretrained(pin, table, kept, vectors), embedded, encoded, notes)
 
 
-def _weighted(
-    table: CharacterTable, contents: Sequence[Content]
-) -> tuple[CharacterTable, list[str]]:
+def _weighted(table: CharacterTable, contents: Sequence[Content]) -> CharacterTable:
     present = Embedder(table).presence(contents)
     examples = np.bincount(present.indices, minlength=len(table.characters))
     weights = np.log((1 + len(contents)) / (1 + examples)) + 1
-    notes = []
-    if np.mean(np.diff(present.indptr) > 0) < _LEAST_COVERAGE:
-        notes.append("The encoder knows no character of most examples; choose a Chinese model.")
-    return replace(table, weights=weights.astype(np.float32)), notes
+    return replace(table, weights=weights.astype(np.float32))
+
+
+def _notes_on_language(table: CharacterTable, contents: Sequence[Content]) -> list[str]:
+    used = re.findall(f"[{HAN}]", "".join(content.caption() for content in contents[:1_000]))
+    known = sum(map(set(table.characters).__contains__, used))
+    if known >= _LEAST_COVERAGE * len(used):
+        return []
+    return [
+        f"The encoder knows only {known / len(used):.0%} of the examples' characters. "
+        "Choose a model that was trained on Chinese."
+    ]
 
 
 def _hash(text: str) -> int:
