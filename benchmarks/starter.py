@@ -1,7 +1,8 @@
 """How the starter scheme does, untrained, on enterprise records and on text outside its scope.
 
-starter_records.csv is invented and model-labelled. It was written after the starter, which has not
-been fitted to it; it gives a period only for the permanent records.
+Both CSV files are invented and model-labelled, and were written after the starter's last change.
+starter_records.csv imitates a catalogue and gives a period where one is clear. starter_traps.csv
+holds only permanent records, with titles chosen to look routine. Fit the starter to neither.
 """
 
 import csv
@@ -16,7 +17,8 @@ from guidang_shared.documents import Document
 from guidang_trainer.build import starter_snapshot
 from guidang_trainer.pipeline import run
 
-RECORDS = Path(__file__).with_name("starter_records.csv")
+RECORDS = [Path(__file__).with_name(f"starter_{name}.csv") for name in ("records", "traps")]
+RANKS = {"D10": 0, "D30": 1, "Y": 2}
 LOT = 1000
 
 
@@ -27,18 +29,30 @@ def documents(rows: list[dict]) -> list[Document]:
 
 
 def share(flags: list[bool]) -> str:
-    return f"{sum(flags):,} of {len(flags):,} ({sum(flags) / len(flags):.1%})"
+    return f"{sum(flags):,} of {len(flags):,} ({sum(flags) / len(flags):.1%})" if flags else "-"
 
 
 def score(rows: list[dict]) -> list[str]:
     pairs = list(zip(rows, run(documents(rows), starter_snapshot()), strict=True))
     right = [(record.category.name == row["category"], record) for row, record in pairs]
-    permanent = [record for row, record in pairs if row.get("retention") == "Y"]
     return [
         share([is_right for is_right, _ in right]),
         share([not record.review for _, record in pairs]),
         share([is_right for is_right, record in right if not record.review]),
-        share([record.retention.period != "Y" and not record.review for record in permanent]),
+    ]
+
+
+def score_periods(rows: list[dict]) -> list[str]:
+    judged = [row for row in rows if row.get("retention") in RANKS]
+    permanent, short = [], []
+    for row, record in zip(judged, run(documents(judged), starter_snapshot()), strict=True):
+        excess = RANKS[record.retention.period] - RANKS[row["retention"]]
+        (permanent if row["retention"] == "Y" else short).append((excess, bool(record.review)))
+    return [
+        share([excess < 0 and not marked for excess, marked in permanent]),
+        share([excess < 0 and not marked for excess, marked in short]),
+        share([excess > 0 and not marked for excess, marked in short]),
+        share([excess > 0 and marked for excess, marked in short]),
     ]
 
 
@@ -64,13 +78,15 @@ def microseconds(rows: list[dict]) -> list[str]:
 
 def main() -> None:
     data = parser(__doc__).parse_args().data
-    labelled = {
-        RECORDS.name: list(csv.DictReader(RECORDS.read_text("utf-8").splitlines())),
-        "enterprise-titles": read_lines(data / "enterprise-titles.jsonl"),
-    }
+    labelled = {p.name: list(csv.DictReader(p.read_text("utf-8").splitlines())) for p in RECORDS}
+    labelled["enterprise-titles"] = read_lines(data / "enterprise-titles.jsonl")
     print_table(
-        ["Records", "Right category", "Accepted", "Right if accepted", "Permanent, less, unmarked"],
+        ["Records", "Right category", "Accepted", "Right if accepted"],
         ([name, *score(rows)] for name, rows in labelled.items()),
+    )
+    print_table(
+        ["Records", "Permanent, less", "Timed, less", "Timed, more", "Timed, more, marked"],
+        ([name, *score_periods(rows)] for name, rows in labelled.items()),
     )
     catalogue = read_lines(data / "catalogue.jsonl")
     others = {name: read_lines(data / name / "test.jsonl") for name in ("headlines", "sogou")}

@@ -17,6 +17,7 @@ def read(path):
 
 
 RECORDS = read("benchmarks/starter_records.csv")
+TRAPS = read("benchmarks/starter_traps.csv")
 
 
 def test_the_starter_says_what_it_is_and_has_no_dead_terms():
@@ -25,7 +26,8 @@ def test_the_starter_says_what_it_is_and_has_no_dead_terms():
 
 
 def test_its_examples_hold_none_of_the_titles_that_it_is_shown_on():
-    shown = {row["title"] for row in RECORDS} | {r["题名"] for r in read("examples/catalogue.csv")}
+    shown = {row["title"] for row in RECORDS + TRAPS}
+    shown |= {row["题名"] for row in read("examples/catalogue.csv")}
     assert not shown & {example.title for example in starter_scheme().examples}
 
 
@@ -39,6 +41,12 @@ def test_it_meets_its_targets_on_unseen_records():
     accepted = [(row, found) for row, found in pairs if not found.review]
     assert len(accepted) >= len(pairs) / 2
     assert {found.retention.period for row, found in accepted if row["retention"] == "Y"} == {"Y"}
+
+
+def test_few_permanent_records_that_look_routine_get_less_without_a_mark():
+    records = run([Document(title=row["title"]) for row in TRAPS], starter_snapshot())
+    lost = [record for record in records if record.retention.period != "Y" and not record.review]
+    assert len(lost) < 0.1 * len(TRAPS)
 
 
 @pytest.mark.parametrize(
