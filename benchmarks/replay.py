@@ -59,6 +59,8 @@ class Review:
                 if retraining and self.decisions % RETRAIN_EVERY == 0:
                     self._retrain()
                     break
+            else:
+                raise RuntimeError(f"All is reviewed, and only {self.accuracy():.1%} is right")
 
     def _queue(self, at_random: bool) -> Iterator[dict]:
         path, queue, cursor = "/v1/records?status=undecided&limit=1000", [], ""

@@ -130,6 +130,13 @@ def test_past_years_train_a_scheme_of_their_own_and_a_renamed_category_keeps_its
     assert listed(http) == []
 
 
+def test_files_of_a_dropped_folder_take_their_category_from_its_subfolders(http):
+    names = [f"往年/{name}/{n}.txt" for name in ("花卉", "鸟类") for n in range(3)]
+    files = [("file", (name, f"关于{name[3:5]}的第{name[6]}号通知".encode())) for name in names]
+    summary = run(http, "train?fresh=true", fields=files)["summary"]
+    assert summary["own_examples"] == {"花卉": 3, "鸟类": 3}
+
+
 def test_a_scheme_goes_out_as_a_workbook_and_comes_back_edited(http):
     book = workbook(http("GET", "/v1/schemes/active?format=xlsx"))
     book["主题词"].append(["鳐鲼", "体育", "决定"])

@@ -29,8 +29,10 @@ from guidang_shared.register import (
     search,
     snapshots,
 )
+from guidang_shared.register.alike import find_alike
 from guidang_shared.register.batch_intake import open_batch
 from guidang_shared.register.batches import delete_batch
+from guidang_shared.register.counting import count_by, count_by_status
 from guidang_shared.register.database import Register
 from guidang_shared.register.decisions import Ruling, Stale
 from guidang_shared.register.documents import unfinished_documents
@@ -127,17 +129,17 @@ def test_filters_and_counts_agree(register):
         ({"due": 2037}, "甲"), ({"due": 2037, "overdue": True}, "甲乙"),
     ]:  # fmt: skip
         assert "".join(title[0] for title in titles(register, **which)) == expected, which
-    assert search.count_by(register, Filter(), "year") == {"2006": 1, "1999": 1, "0": 1}
-    assert search.count_by(register, Filter(), "reason") == {"near_tie": 1, "tie": 1}
-    assert search.count_by(register, Filter(batch=first), "due") == {"2037": 1, "2030": 1}
-    counts = search.count_by_status(register, Filter())
+    assert count_by(register, Filter(), "year") == {"2006": 1, "1999": 1, "0": 1}
+    assert count_by(register, Filter(), "reason") == {"near_tie": 1, "tie": 1}
+    assert count_by(register, Filter(batch=first), "due") == {"2037": 1, "2030": 1}
+    counts = count_by_status(register, Filter())
     assert counts == {status: len(listed(register, status=status)) for status in counts}
 
 
 def test_a_series_is_found_from_any_of_its_titles(register):
     series = [f"{year}年{month}月记账凭证" for year in (2005, 2006) for month in (1, 12)]
     add(register, *map(row, [*series, "2006年安全检查", "记者采访接待"]))
-    alike = search.find_alike(register, one(register, series[0]), Filter(), 100)
+    alike = find_alike(register, one(register, series[0]), Filter(), 100)
     assert [(record.fields.title, likeness) for record, likeness in alike] == [
         (title, 1) for title in series[1:]
     ]
@@ -311,5 +313,5 @@ def test_results_of_the_first_format_are_open_to_review_after_the_upgrade(regist
         old = {"id": "0" * 26, "state": "done", "category": "行政", "doubts": "near_tie"}
         connection.execute(insert(schema.results).values(old))
     migrate(register)
-    assert search.count_by_status(register, Filter())["doubtful"] == 1
+    assert count_by_status(register, Filter())["doubtful"] == 1
     register.close()

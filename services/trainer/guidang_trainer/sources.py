@@ -1,7 +1,8 @@
 """Where a job's examples come from: uploaded past years, and records that people have reviewed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from itertools import groupby
 
 from guidang_reader.paths import label_by_folder
 from guidang_reader.reading import read_file, read_scan
@@ -16,18 +17,17 @@ from guidang_shared.verdicts import verdict_of
 _CAUSES_SHOWN = 3
 
 
-def read_uploads(request: Train) -> Iterator[Document | Rejected | None]:
-    """Yields None for each thing read, as a sign of life, and then a file's labelled items."""
-    for file in request.files:
-        items = []
-        for item in read_file(file.name, file.content, request.columns):
-            items.append(read_scan(item) if isinstance(item, Scan) else item)
-            yield None
-        yield from label_by_folder(file.name, items)
-
-
-def usable(items: list[Document | Rejected]) -> tuple[list[Document], list[str]]:
-    """The documents, and notes on the rest. Raises BadInput if files gave none."""
+def read_uploads(request: Train, on_item: Callable[[], None]) -> tuple[list[Document], list[str]]:
+    """The labelled documents, and notes on the rest. Raises BadInput if files gave none."""
+    items: list[Document | Rejected] = []
+    # The files of a dropped folder are named by their paths, and are labelled together.
+    for root, files in groupby(request.files, lambda file: file.name.partition("/")[0]):
+        read = []
+        for file in files:
+            for item in read_file(file.name, file.content, request.columns):
+                read.append(read_scan(item) if isinstance(item, Scan) else item)
+                on_item()
+        items += label_by_folder(root, read)
     documents = [item for item in items if isinstance(item, Document)]
     causes = Counter(item.error for item in items if isinstance(item, Rejected))
     notes = [f"Left out ({count:,}): {cause}" for cause, count in causes.most_common(_CAUSES_SHOWN)]

@@ -25,6 +25,7 @@ from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
 from guidang_shared.records import Record
 from guidang_shared.register import forecasts, search, snapshots
+from guidang_shared.register.loading import decode_record, entry_pages, spans
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.numbering import assign_codes
 from guidang_shared.register.reopening import reopen
@@ -63,11 +64,7 @@ def perform(job: Running) -> object:
 
 
 def _train(job: Running, request: Train) -> Candidate:
-    items = []
-    for item in sources.read_uploads(request):
-        job.report("Reading the files", 0)
-        items += [item] if item else []
-    uploaded, notes = sources.usable(items)
+    uploaded, notes = sources.read_uploads(request, lambda: job.report("Reading the files", 0))
     base, active = _stored(job, request.base), _stored(job, _active_version(job))
     lesson = Lesson(
         replace(request, files=()), base, active, uploaded, _reviewed(job), _own_prefix(job),
@@ -112,7 +109,7 @@ def _reclassify(job: Running, request: Reclassify) -> Tally:
     which, reopened = RECLASSIFIABLE & Filter(batch=request.batch).condition(), 0
     with job.register.read() as connection:
         total = search.count(connection, which)
-    for span in search.spans(job.register, which):
+    for span in spans(job.register, which):
         job.report("Queueing", reopened / max(total, reopened + 1))
         reopened += reopen(job.register, which & span)
         with suppress(Unavailable):  # The sweep finds them too.
@@ -161,9 +158,9 @@ def _reviewed(job: Running) -> list[Document]:
 
 
 def _pages(job: Running, which: Any) -> Iterator[tuple[list[Document], list[Record]]]:
-    for entries in search.entry_pages(job.register, which):
+    for entries in entry_pages(job.register, which):
         whole = [(e.item, e.record) for e in entries if isinstance(e.item, Document) and e.record]
-        yield [item for item, _ in whole], [search.decode_record(record) for _, record in whole]
+        yield [item for item, _ in whole], [decode_record(record) for _, record in whole]
 
 
 SERVICE = Service("trainer", JobRunner(perform).work, threads=4)

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, func, insert, select
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.records import Decided, Record, revision_of
 from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.loading import decode_record, load_records
 from guidang_shared.register.rewriting import chunks, lock_records, rewrite
 from guidang_shared.register.schema import changes, decisions
-from guidang_shared.register.search import decode_record, load_records
 from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
 
 Kind = Literal["review", "import", "undo"]

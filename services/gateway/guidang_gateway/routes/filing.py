@@ -22,9 +22,11 @@ from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.job_kinds import Number
-from guidang_shared.register import numbering, search
+from guidang_shared.register import numbering
 from guidang_shared.register.batches import delete_batch
+from guidang_shared.register.counting import count_by_status
 from guidang_shared.register.events import Event, list_events, log_event
+from guidang_shared.register.loading import entry_pages
 from guidang_shared.register.numbering import Plan, Volume
 from guidang_shared.register.search import Filter
 
@@ -103,9 +105,7 @@ def get_catalogue(year: int | None = None, period: str | None = None) -> Respons
 @blueprint.doc(responses=A_FILE)
 def get_due_list(**which: Any) -> Response:
     """Download the list of records due for appraisal in a year"""
-    entries = chain.from_iterable(
-        search.entry_pages(gateway().register, Filter(**which).condition())
-    )
+    entries = chain.from_iterable(entry_pages(gateway().register, Filter(**which).condition()))
     year = which["due"]
     return download(f"{year}年到期鉴定清册.xlsx", lambda file: write_due_list(file, year, entries))
 
@@ -116,7 +116,7 @@ def get_due_list(**which: Any) -> Response:
 def delete(batch_id: str, confirm_numbered: bool) -> Response:
     """Delete a batch that was sent by mistake, with its files, records and their history"""
     register, batch = gateway().register, visible_batch(batch_id)
-    counts = search.count_by_status(register, Filter(batch=batch.id))
+    counts = count_by_status(register, Filter(batch=batch.id))
     if counts["numbered"] and not confirm_numbered:
         raise _HasNumbers(counts["numbered"])
     log_event(

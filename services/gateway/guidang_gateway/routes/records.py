@@ -22,7 +22,10 @@ from guidang_shared.evidence import ClauseEvidence
 from guidang_shared.likeness import CLOSE
 from guidang_shared.records import Record, revision_of
 from guidang_shared.register import search
+from guidang_shared.register.alike import find_alike
+from guidang_shared.register.counting import count_by, count_by_status
 from guidang_shared.register.decisions import Change, history_of
+from guidang_shared.register.loading import decode_record, entry_pages
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.originals import original_of
 from guidang_shared.register.search import Filter
@@ -83,8 +86,8 @@ def get_records(limit: int, cursor: str | None = None, **which: Any) -> Response
 def get_counts(by: str, **which: Any) -> Response:
     """Count finished records"""
     if by == "status":
-        return as_json(search.count_by_status(gateway().register, Filter(**which)))
-    return as_json(search.count_by(gateway().register, Filter(**which), by))
+        return as_json(count_by_status(gateway().register, Filter(**which)))
+    return as_json(count_by(gateway().register, Filter(**which), by))
 
 
 @blueprint.get("/records/export")
@@ -93,7 +96,7 @@ def get_counts(by: str, **which: Any) -> Response:
 @blueprint.doc(responses=A_FILE)
 def export(format: Literal["xlsx", "csv"], **which: Any) -> Response:
     """Download finished records as a result sheet"""
-    pages = search.entry_pages(gateway().register, Filter(**which).condition())
+    pages = entry_pages(gateway().register, Filter(**which).condition())
     return result_sheet(chain.from_iterable(pages), "复核", format)
 
 
@@ -120,7 +123,7 @@ def get_alike(record_id: str, limit: int, **which: Any) -> Response:
             revision_of(other), other, likeness,
             close=likeness >= CLOSE and _labels(other) == _labels(record),
         )
-        for other, likeness in search.find_alike(gateway().register, record, Filter(**which), limit)
+        for other, likeness in find_alike(gateway().register, record, Filter(**which), limit)
     ]  # fmt: skip
     return as_json({"records": found})
 
@@ -165,7 +168,7 @@ def _finished(record_id: str, with_item: bool = False) -> tuple[Record, object]:
     if not is_batch(record_id):
         entry = find_entry(gateway().register, record_id, with_item=with_item)
         if entry.record:
-            return search.decode_record(entry.record), entry.item
+            return decode_record(entry.record), entry.item
     raise NotFound(f"No finished record {record_id}")
 
 

@@ -8,16 +8,16 @@ from typing import IO, Any
 from guidang_shared.chinese import period_name
 from guidang_shared.documents import Document
 from guidang_shared.own_columns import header_of, restore_cell
+from guidang_shared.register.loading import decode_record
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.numbering import Volume
-from guidang_shared.register.search import decode_record
 from guidang_shared.table_writing import Table, sheet_name, write_text, write_workbook
 from guidang_shared.tables import cell_text
 
 # Each column's width in characters. Together they fill an A4 page on its side.
 _COLUMNS = {
-    "序号": 6, "档号": 29, "文号": 22, "责任者": 16, "题名": 42,
-    "日期": 10, "密级": 6, "页数": 6, "备注": 14,
+    "序号": 6, "档号": 28, "文号": 21, "责任者": 14, "题名": 38,
+    "日期": 10, "密级": 6, "页数": 6, "备注": 12,
 }  # fmt: skip
 _DUE_COLUMNS = {
     "档号": 30, "文号": 24, "责任者": 20, "题名": 56, "日期": 11, "类别": 10, "保管期限": 10,

@@ -9,8 +9,8 @@ from guidang_shared.errors import BadInput
 from guidang_shared.records import Record, revision_of
 from guidang_shared.register.database import Register
 from guidang_shared.register.decisions import Ruling
+from guidang_shared.register.loading import load_records
 from guidang_shared.register.rewriting import CHUNK
-from guidang_shared.register.search import load_records
 from guidang_shared.reviewed_sheet import Reviewed
 from guidang_shared.verdicts import Reviewing, Verdict, verdict_of
 

@@ -1,6 +1,6 @@
 // The JSON API. The token travels in a header and never in a cookie, so another site cannot use it.
 
-import { h } from "./dom.js";
+import { h, notify } from "./dom.js";
 import { t } from "./words.js";
 
 const HEADLINES = {
@@ -76,7 +76,8 @@ export async function getFile(path, query, signal) {
 }
 
 export async function download(path, query) {
-  const file = await getFile(path, query);
+  const slow = setTimeout(notify, 1000, t("正在生成文件，完成后自动下载……", "The file is being made…"));
+  const file = await getFile(path, query).finally(() => clearTimeout(slow));
   const href = URL.createObjectURL(file);
   h("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

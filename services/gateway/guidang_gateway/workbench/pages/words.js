@@ -59,4 +59,8 @@ export const decider = (code) => DECIDERS[code] ?? code;
 
 const REASONS = await (await fetch("pages/reasons.json")).json();
 export const reasonName = (code) => (!english && REASONS[code]) || code.replaceAll("_", " ");
-export const reasonText = (doubt) => (!english && REASONS[doubt.code]) || doubt.reason;
+
+/** The Chinese wording is general, so it takes over any value that the reason quotes. */
+export function reasonText({ code, reason }) {
+  return !english && REASONS[code] ? REASONS[code] + (reason.match(/“.*”/)?.[0] ?? "") : reason;
+}

@@ -42,7 +42,7 @@ export function trainingForm({ summary }, signal) {
     corrections,
     dropZone(
       t("上传往年已分类的目录", "Upload classified past years"),
-      t("带“类别”列的表格（可带“保管期限”），或按类别分文件夹的 ZIP", "A table with a category column, or a ZIP with a folder for each category"),
+      t("带“类别”列的表格，或按类别存放的文件夹、ZIP", "A table with a category column, or a folder or ZIP with a folder for each category"),
       (files, onProgress) => train({ ...options(), fresh: fresh.checked }, files, null, onProgress),
     ),
     ticked(fresh, t("不沿用当前方案，按文件中的类别新建", "Start afresh, with the categories of these files")),

@@ -1,0 +1,62 @@
+"""Loading finished records, by id or a page at a time."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    select,
+)
+
+from guidang_shared.records import Record
+from guidang_shared.register.database import Register
+from guidang_shared.register.documents import decode_item
+from guidang_shared.register.lookup import Entry
+from guidang_shared.register.schema import documents, records, results
+
+decode_record = msgspec.json.Decoder(Record).decode
+
+_PAGE_ROWS = 500
+
+
+def load_records(connection: Connection, record_ids: Sequence[str]) -> dict[str, Record]:
+    """In the order asked, without those that have no result at the moment."""
+    wanted = select(records.c.id, records.c.content).where(records.c.id.in_(record_ids))
+    found = dict(connection.execute(wanted).all())
+    return {key: decode_record(found[key]) for key in record_ids if key in found}
+
+
+def _id_pages(register: Register, condition: ColumnElement[bool]) -> Iterator[Sequence[str]]:
+    matching = select(results.c.id).where(condition).order_by(results.c.id).limit(_PAGE_ROWS)
+    after = ""
+    while True:
+        with register.read() as connection:
+            page = connection.scalars(matching.where(results.c.id > after)).all()
+        if not page:
+            return
+        yield page
+        after = page[-1]
+
+
+def spans(register: Register, condition: ColumnElement[bool]) -> Iterator[ColumnElement[bool]]:
+    """Ranges of ids that cut the matching records into short pieces of work."""
+    return (results.c.id.between(page[0], page[-1]) for page in _id_pages(register, condition))
+
+
+def entry_pages(register: Register, condition: ColumnElement[bool]) -> Iterator[list[Entry]]:
+    """Records with their documents, in input order. No connection is held between pages."""
+    for page in _id_pages(register, condition):
+        with register.read() as connection:
+            entries = load_entries(connection, page)
+        yield entries
+
+
+def load_entries(connection: Connection, record_ids: Sequence[str]) -> list[Entry]:
+    both = select(records.c.id, records.c.content, documents.c.rejected, documents.c.content)
+    both = both.join(documents, documents.c.id == records.c.id).where(records.c.id.in_(record_ids))
+    found = {
+        key: Entry(key, record, decode_item(rejected, item), None)
+        for key, record, rejected, item in connection.execute(both)
+    }
+    return [found[key] for key in record_ids if key in found]
