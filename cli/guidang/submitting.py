@@ -1,7 +1,6 @@
 """`guidang submit`: sends files, shows progress and fetches the results."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from guidang.client import Client
+from guidang_reader.paths import readable_name
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import TooLarge
 from guidang_shared.records import Record
@@ -29,9 +29,7 @@ def send(
 ) -> Iterator[str]:
     """The ids of the batches: one, unless the files are too many or too large for one request."""
     for group in _groups(files):
-        contents = [
-            (os.fsencode(path).decode(errors="replace"), path.read_bytes()) for path in group
-        ]
+        contents = [(readable_name(path), path.read_bytes()) for path in group]
         digest = hashlib.sha256(msgspec.msgpack.encode((key, contents, columns))) if key else None
         yield client.submit_files(contents, columns, digest.hexdigest() if digest else None)
 

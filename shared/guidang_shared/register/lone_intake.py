@@ -56,16 +56,7 @@ class LoneIntake:
     def _write_waiting(self) -> None:
         with self._lock:
             group, self._waiting = self._waiting, []
-        outcomes: Sequence[Earlier | Exception]
-        try:
-            try:
-                outcomes = self._write(group)
-            except Conflict:
-                # Another gateway committed one of these keys first; this time it is found.
-                outcomes = self._write(group)
-        except Exception as error:
-            outcomes = [error] * len(group)
-        for request, outcome in zip(group, outcomes, strict=True):
+        for request, outcome in zip(group, self._outcomes(group), strict=True):
             request.outcome = outcome
             request.answered.set()
         with self._lock:
@@ -73,6 +64,16 @@ class LoneIntake:
             if self._waiting:
                 # Woken with no outcome, the oldest request writes the next group.
                 self._waiting[0].answered.set()
+
+    def _outcomes(self, group: list[_Request]) -> Sequence[Earlier | Exception]:
+        try:
+            try:
+                return self._write(group)
+            except Conflict:
+                # Another gateway committed one of these keys first; this time it is found.
+                return self._write(group)
+        except Exception as error:
+            return [error] * len(group)
 
     def _write(self, group: list[_Request]) -> list[Earlier]:
         outcomes, rows, work = [], [], []
