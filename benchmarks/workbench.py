@@ -33,7 +33,7 @@ _SHOW = """async ([screen, drawn]) => {
         look();
     });
     await until("main.people form");
-    await new Promise((resolve) => setTimeout(resolve, 700));
+    await new Promise((resolve) => setTimeout(resolve, 1000));
     const started = performance.now();
     location.hash = screen;
     await until(`main:not(.people) ${drawn}`);

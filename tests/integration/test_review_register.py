@@ -103,13 +103,14 @@ def number(register, **which):
     return {r.fields.title: r.archival_code for r in listed(register, status="numbered")}
 
 
-def test_pages_give_every_record_once_with_the_least_confident_first(register):
+@pytest.mark.parametrize("which", [Filter(), Filter(q="文件")])
+def test_pages_give_every_record_once_with_the_least_confident_first(register, which):
     add(register, *(row(f"文件{n}", confidence=(n * 7 % 5) / 10 + 0.1) for n in range(23)))
-    page = search.find_page(register, Filter(), None, 4)
+    page = search.find_page(register, which, None, 4)
     assert page.total == 23
     found = page.records
     while page.next:
-        page = search.find_page(register, Filter(), page.next, 4)
+        page = search.find_page(register, which, page.next, 4)
         found += page.records
     assert len({record.id for record in found}) == len(found) == 23
     assert found == sorted(found, key=lambda record: record.category.confidence)

@@ -9,9 +9,11 @@ from sqlalchemy import (
     and_,
     func,
     literal_column,
+    null,
     or_,
     select,
     true,
+    tuple_,
 )
 
 from guidang_shared.doc_numbers import normal_doc_number
@@ -97,18 +99,21 @@ class Page(Struct, frozen=True):
 
 def find_page(register: Register, which: Filter, cursor: str | None, limit: int) -> Page:
     """The least confident first. Only the first page counts the total."""
-    page = select(_row.id, _CONFIDENCE).where(which.condition())
+    matching = which.condition()
+    # A search is costly to test and matches few rows, so it is counted in the same scan.
+    counted = func.count().over() if which.q else null()
+    page = select(_row.id, _CONFIDENCE, counted.label("total")).where(matching)
     if cursor:
         confidence, after = _read_cursor(cursor)
-        beyond = (_CONFIDENCE > confidence) | (_row.id > after)  # noqa: SIM300
-        page = page.where(_CONFIDENCE >= confidence, beyond)  # noqa: SIM300
+        page = page.where(tuple_(_CONFIDENCE, _row.id) > (confidence, after))
     with register.read() as connection:
         rows = connection.execute(page.order_by(_CONFIDENCE, _row.id).limit(limit + 1)).all()
-        more = len(rows) > limit
-        total = None if cursor else count(connection, which.condition()) if more else len(rows)
-        found = load_records(connection, [row.id for row in rows[:limit]])
-    last = rows[limit - 1] if more else None
-    return Page(list(found.values()), total, f"{last[1]!r}_{last[0]}" if last else None)
+        found = list(load_records(connection, [row.id for row in rows[:limit]]).values())
+        if len(rows) <= limit:
+            return Page(found, None if cursor else len(rows), None)
+        last_id, confidence, total = rows[limit - 1]
+        total = None if cursor else total or count(connection, matching)
+    return Page(found, total, f"{confidence!r}_{last_id}")
 
 
 def _read_cursor(cursor: str) -> tuple[float, str]:

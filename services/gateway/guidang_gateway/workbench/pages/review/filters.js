@@ -13,11 +13,11 @@ const FACETS = {
 };
 
 export function filterBar(filter, tools, onChange, signal) {
-  function set(name, value) {
+  async function set(name, value) {
     filter[name] = value;
     history.replaceState(null, "", link("review", filter));
+    await onChange();
     if (name === "status" || name === "batch") offerValues();
-    return onChange();
   }
 
   function chooser(name, label, choices) {
@@ -40,8 +40,10 @@ export function filterBar(filter, tools, onChange, signal) {
   }
 
   async function offerValues() {
+    const { status, batch } = filter;
     for (const [by, [label, nameOf]] of Object.entries(FACETS)) {
-      const counts = Object.entries(await get("records/counts", { status: filter.status, batch: filter.batch, by }, signal));
+      const counts = Object.entries(await get("records/counts", { status, batch, by }, signal));
+      if (status !== filter.status || batch !== filter.batch) return;
       if (by === "year") counts.reverse();
       offer(by, label, counts.map(([value, size]) => [value, `${nameOf(value)}（${count(size)}）`]));
     }
@@ -71,12 +73,11 @@ export function filterBar(filter, tools, onChange, signal) {
   search.addEventListener("compositionend", searchSoon);
   const due = filter.due && button(t(`${filter.due} 年到期 ×`, `Due in ${filter.due} ×`), () => (due.remove(), set("due", "")));
 
-  get("batches", { limit: 200 }, signal).then(({ batches }) => {
-    offer("batch", allBatches, batches.map(({ id, name }) => [id, name ?? id]));
-    return offerValues();
-  });
+  get("batches", { limit: 200 }, signal).then(({ batches }) =>
+    offer("batch", allBatches, batches.map(({ id, name }) => [id, name ?? id])));
   return {
     element: h(".filters", Object.values(selects), due || null, search, tools),
+    offerValues,
     focusSearch: () => (search.focus(), search.select()),
   };
 }

@@ -104,6 +104,8 @@ export async function reviewScreen(main, parameters, signal) {
   fill(main, filters.element, h("section.queue", queue.heading, queue.element), aside);
   queue.element.focus();
   await queue.load();
+  // Afterwards, since each count scans the register too.
+  await filters.offerValues();
 }
 
 function emptyQueue({ status, batch, ...narrowed }) {
