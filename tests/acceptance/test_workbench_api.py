@@ -22,8 +22,10 @@ ODD = [
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    with closing(ServedStack(tmp_path_factory.mktemp("workbench"))) as served:
+def stack(tmp_path_factory, postgres):
+    """On PostgreSQL, since the pages' tests cover the same routes on SQLite."""
+    folder = tmp_path_factory.mktemp("workbench")
+    with closing(ServedStack(folder, database_url=postgres.new_database())) as served:
         eventually(lambda: served.workers("trainer"))
         yield served
 

@@ -76,7 +76,15 @@ def reviewed(stack):
 
 
 def test_a_catalogue_with_unclear_columns_goes_from_upload_to_print(page):
-    choose_file(page, "目录.csv", "题名,标题,日期\n见右,发展党员工作总结,20060301\n")
+    dropped = page.evaluate_handle(
+        """(text) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([text], "目录.csv"));
+            return transfer;
+        }""",
+        "题名,标题,日期\n见右,发展党员工作总结,20060301\n",
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     click(page, "指定列")
     page.locator("select[name=title]").select_option(label="B　标题")
     click(page, "重新读取")
@@ -140,6 +148,23 @@ def test_the_slower_of_two_reviewers_is_told_and_overwrites_nothing(stack, brows
     expect(page.locator("#notices")).to_contain_text("刚被别人改过")
     expect(page.locator(".record")).to_contain_text("已复核 李梅")
     assert reviewed(stack)[SERIES[0]][0] == "经营"
+
+
+def test_the_queue_goes_out_to_excel_comes_back_and_is_undone_from_the_log(stack, page):
+    send(stack, SERIES)
+    visit(page, "复核")
+    with page.expect_download() as sheet:
+        click(page, "导出 Excel")
+    choose_file(page, "复核.xlsx", sheet.value.path().read_bytes())
+    page.get_by_label("没改动").check()
+    expect(page.locator("dialog .figure").nth(1)).to_have_text("5确认")
+    page.locator("dialog .primary").click()
+    expect(page.locator(".record")).to_contain_text("没有待复核的记录了")
+    visit(page, "日志")
+    page.locator("tr", has_text="导入复核表").get_by_role("button").click()
+    page.locator("dialog .primary").click()
+    expect(page.locator("#notices")).to_contain_text("已撤销 5 条")
+    assert reviewed(stack) == {}
 
 
 def test_a_term_is_added_tried_dry_run_activated_and_rolled_back(stack, page):

@@ -166,7 +166,8 @@ def test_a_group_with_one_stale_member_changes_nothing(register):
         decide(register, group, category="生产")
     assert raised.value.members["ids"] == [group[1].id]
     assert titles(register, category="生产") == []
-    assert [decision.by for decision in decisions.list_decisions(register, None, 9)] == ["wang"]
+    (decision,) = decisions.list_decisions(register, None, 9)
+    assert (decision.by, decision.records, decision.title) == ("wang", 1, "乙")
 
 
 def test_of_reviewers_who_decide_at_once_exactly_one_succeeds(register):

@@ -13,7 +13,7 @@ from guidang_shared.records import Decided, Record, revision_of
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.loading import decode_record, load_records
 from guidang_shared.register.rewriting import chunks, lock_records, rewrite
-from guidang_shared.register.schema import changes, decisions
+from guidang_shared.register.schema import changes, decisions, results
 from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
 
 Kind = Literal["review", "import", "undo"]
@@ -43,11 +43,14 @@ class Outcome(Struct, frozen=True):
 
 
 class Decision(Struct, frozen=True):
+    """`title` is that of one of its records."""
+
     id: int
     kind: Kind
     by: str
     at: float
     records: int
+    title: str | None
 
 
 class Change(Struct, frozen=True):
@@ -171,8 +174,15 @@ def _store(connection: Connection, decision: int, pairs: list[tuple[Record, Reco
     insert_rows(connection, changes, rows)
 
 
-_SIZE = select(func.count()).where(changes.c.decision == decisions.c.id).scalar_subquery()
-_DECISIONS = select(decisions, _SIZE).order_by(decisions.c.id.desc())
+_ITS_OWN = changes.c.decision == decisions.c.id
+_DECISIONS = select(
+    decisions,
+    select(func.count()).where(_ITS_OWN).scalar_subquery(),
+    select(results.c.title)
+    .where(_ITS_OWN, results.c.id == changes.c.record_id)
+    .limit(1)
+    .scalar_subquery(),
+).order_by(decisions.c.id.desc())
 
 
 def find_decision(register: Register, decision: int) -> Decision:

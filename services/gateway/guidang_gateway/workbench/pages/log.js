@@ -1,7 +1,7 @@
 // Who decided, numbered, reclassified and deleted, and when.
 
 import { get } from "./api.js";
-import { ask, button, card, fill, h, table } from "./dom.js";
+import { ask, button, card, fill, h, muted, table } from "./dom.js";
 import { undoDecision } from "./review/deciding.js";
 import { go, isAdmin, session } from "./session.js";
 import { count, DECISION_KINDS, moment, short, t } from "./words.js";
@@ -31,7 +31,7 @@ export async function logScreen(main, parameters, signal) {
   }
 
   const [decisions, events] = await Promise.all([
-    paged("decisions", [t("操作", "What"), t("条数", "Records"), ""], (one) => [DECISION_KINDS[one.kind], count(one.records), undoButton(one)]),
+    paged("decisions", [t("操作", "What"), t("条数", "Records"), ""], (one) => [[muted(DECISION_KINDS[one.kind], "　"), one.title], count(one.records), undoButton(one)]),
     paged("events", [t("操作", "What")], ({ action, details }) => [ACTIONS[action](details)]),
   ]);
   fill(main, card(t("复核", "Decisions"), decisions), card(t("编号、重新分类和删除", "Numbering, reclassifying and deleting"), events));

@@ -55,8 +55,8 @@ function comparisonTable({ records, active, candidate }) {
       ...(candidate.retention == null ? [] : [line(t("期限准确率", "Period right"), active.retention, candidate.retention)]),
     ]),
     hint(
-      t(`共 ${count(records)} 条，测量时两个版本都没学过。复核过的多是难例，所以数字低于整体水平。`,
-        `${count(records)} records that neither had learned when it was measured. Reviewed records are the hard ones, so both figures are lower than overall.`),
+      t(`共 ${count(records)} 条，测量时两个版本都没学过。复核过的多是难例，所以数字往往低于整体水平。`,
+        `${count(records)} records that neither had learned when it was measured. Reviewed records are the hard ones, so both figures tend to be lower than overall.`),
       records < 50 && t("条数太少，差别可能只是偶然。", " So few may differ by chance."),
     ),
   ];
