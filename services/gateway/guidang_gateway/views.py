@@ -15,6 +15,7 @@ from guidang_shared.evidence import Evidence, ExampleEvidence
 from guidang_shared.queue import flight
 from guidang_shared.records import Fields, Record, State
 from guidang_shared.register.bundles import Bundle
+from guidang_shared.register.loading import decode_record
 from guidang_shared.register.lookup import Entry
 
 _STATE_AT: dict[str, State] = {
@@ -25,7 +26,6 @@ _STATE_AT: dict[str, State] = {
     "encoder": "classifying",
     "retention": "appraising",
 }
-decode_record = msgspec.json.Decoder(Record).decode
 
 
 class Accepted(Struct):

@@ -26,6 +26,7 @@ def work(worker: Worker, token: str | None) -> None:
         counters.announce(worker.broker, finished)
         flight.end(worker.broker, token)
         log.debug("lot committed", extra={"lot": token, "documents": len(records)})
+        worker.broker.clear_wake_up("segmenter")
         for role in ("segmenter", "encoder") if asks else ("segmenter",):
             if any_waiting(worker.register, role):
                 worker.broker.wake(role)

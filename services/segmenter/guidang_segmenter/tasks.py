@@ -15,7 +15,7 @@ from guidang_shared.snapshot import Snapshot
 def work(worker: Worker, _: str | None) -> None:
     # Enough lots to keep every stage busy; the rest of a backlog waits in the register.
     batch_lots = max(sum(worker.colleagues[role] for role in MAIN_ROLES), 3) + 1
-    lease = worker.claim(lone_lots=2 * (worker.colleagues["segmenter"] or 1), batch_lots=batch_lots)
+    lease = worker.claim(lone_lots=worker.colleagues["segmenter"] or 1, batch_lots=batch_lots)
     if lease is None:
         return
     with worker.holding(lease.token):

@@ -61,6 +61,11 @@ class Broker:
         if first:
             self.send(role, None)
 
+    def hold_wake_ups(self, role: str) -> None:
+        """Until `clear_wake_up`, or until the flag expires."""
+        with self.redis() as client:
+            client.set(self.key("awake", role), 1, px=_WAKE_FLAG_MILLISECONDS)
+
     def clear_wake_up(self, role: str) -> None:
         with self.redis() as client:
             client.delete(self.key("awake", role))

@@ -1,11 +1,12 @@
 """Snapshots by version: from memory, else from Redis, else from the register."""
 
-import functools
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from guidang_shared.errors import BadInput, Unavailable
+from guidang_shared.memory import return_freed_memory
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register.database import Register
 from guidang_shared.register.snapshots import snapshot_content
@@ -13,8 +14,8 @@ from guidang_shared.register.snapshots import snapshot_content
 if TYPE_CHECKING:
     from guidang_shared.snapshot import Snapshot
 
-_KEPT_IN_MEMORY = 3
-_REDIS_SECONDS = 600
+_IDLE_SECONDS = 3
+_REDIS_SECONDS = 30
 # Past this, Redis would stall while it copies the value; workers then read the register.
 _MAX_REDIS_BYTES = 64 * 1024 * 1024
 
@@ -27,13 +28,26 @@ class SnapshotCache:
         self._broker = broker
         self._prepare = prepare
         self._locks: dict[str, threading.Lock] = {}
-        self._loaded = functools.lru_cache(_KEPT_IN_MEMORY)(self._load)
+        self._loaded: dict[str, Snapshot] = {}
+        self._used_at: dict[str, float] = {}
         self._too_large: set[str] = set()
 
     def get(self, version: str) -> "Snapshot":
         # A lock for each version, so that loading the next one never holds up the present one.
         with self._locks.setdefault(version, threading.Lock()):
-            return self._loaded(version)
+            snapshot = self._loaded.get(version) or self._load(version)
+            self._used_at[version] = time.monotonic()
+            self._loaded[version] = snapshot
+            return snapshot
+
+    def forget_idle(self, active: str) -> None:
+        """Drop the versions that no lot has asked for lately; a late lot loads its own again."""
+        cutoff = time.monotonic() - _IDLE_SECONDS
+        idle = [old for old in list(self._loaded) if old != active and self._used_at[old] < cutoff]
+        for version in idle:
+            del self._loaded[version]
+        if idle:
+            return_freed_memory()
 
     def keep_in_redis(self, version: str) -> None:
         with self._broker.redis() as client:

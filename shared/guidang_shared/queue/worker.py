@@ -85,6 +85,7 @@ class Worker:
             if self.service.prepare:
                 self.snapshots.get(version)
                 self.snapshots.keep_in_redis(version)
+            self.snapshots.forget_idle(version)
             if version != self._snapshot:
                 self._snapshot = version
                 self.beat()
@@ -105,6 +106,9 @@ class Worker:
             flight.begin(self.broker, lease.token, role, self.id)
             if lease.more_waiting:
                 self.broker.wake(role)
+            elif lease.last_lone_lot and role == "segmenter":
+                # No claim could succeed before this lot's commit, which looks for waiting work.
+                self.broker.hold_wake_ups(role)
         return lease
 
     def claims(self, batch_lots_each: int = 1) -> Iterator[leases.Lease]:

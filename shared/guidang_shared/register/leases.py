@@ -25,7 +25,9 @@ class Lease(Struct, frozen=True):
     token: str
     snapshot: str
     bundles: list[Bundle]
+    # Whether another claim would get a lot, and whether this one used up the lone documents' room.
     more_waiting: bool
+    last_lone_lot: bool
 
 
 _IS_LONE = bundles.c.turn == 0
@@ -51,6 +53,7 @@ _LEASE = (
     .values(lease=bindparam("token"))
 )
 _ANY_WAITING = select(bundles.c.id).where(_WAITS).limit(1)
+_BATCH_WAITING = _ANY_WAITING.where(bundles.c.turn > 0)
 _CLOSE = delete(bundles).where(bundles.c.lease == bindparam("token")).returning(bundles)
 
 
@@ -72,7 +75,10 @@ def claim(register: Register, role: str, lone_lots: int, batch_lots: int) -> Lea
                 return None
             token = secrets.token_hex(12)
             connection.execute(_LEASE, {"ids": [bundle.id for bundle in lot], "token": token})
-            return Lease(token, snapshot, lot, len(lot) < len(waiting) and room[lone] > 1)
+            more = len(lot) < len(waiting) and room[lone] > 1
+            if lone and not more and room[False] > 0:
+                more = connection.scalar(_BATCH_WAITING, {"role": role}) is not None
+            return Lease(token, snapshot, lot, more, lone and room[lone] == 1)
     return None
 
 

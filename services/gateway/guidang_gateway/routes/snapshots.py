@@ -12,6 +12,7 @@ from guidang_gateway.context import gateway
 from guidang_gateway.openapi import BINARY, returns
 from guidang_gateway.schemas import PublishQuery
 from guidang_gateway.views import as_json
+from guidang_shared.memory import return_freed_memory
 from guidang_shared.register import snapshots
 from guidang_shared.register.snapshots import Published
 from guidang_shared.snapshot import MAX_SNAPSHOT_BYTES, Snapshot
@@ -21,6 +22,12 @@ log = logging.getLogger("guidang.gateway")
 
 _FILE: dict[str, Any] = {"content": {"application/octet-stream": BINARY}}
 _NOW_ACTIVE = {200: returns(Published, "The snapshot that is now active")}
+
+
+@blueprint.teardown_request
+def _after_handling_a_snapshot(_: BaseException | None) -> None:
+    if request.method == "POST":
+        return_freed_memory()
 
 
 @blueprint.get("")
