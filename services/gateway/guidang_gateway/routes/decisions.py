@@ -25,7 +25,7 @@ blueprint = Blueprint("decisions", __name__, url_prefix="/v1/decisions", descrip
 @blueprint.post("")
 @allow("reviewer")
 @blueprint.arguments(schemas.DecisionRequest, as_kwargs=True)
-@blueprint.doc(responses={201: returns(Outcome, "Every record is settled")})
+@blueprint.doc(responses={201: returns(Outcome, "Every record is settled"), 409: schemas.REFUSED})
 def decide(records: list[dict[str, str]], confirm_shorter: bool, **labels: Any) -> Response:
     """Accept or correct records, all or none"""
     rulings = {}
@@ -50,7 +50,9 @@ def get_decisions(limit: int, cursor: int | None = None) -> Response:
 @blueprint.post(f"/<int(max={schemas.MAX_SERIAL}):decision_id>/undo")
 @allow("reviewer")
 @blueprint.arguments(schemas.Confirming, as_kwargs=True)
-@blueprint.doc(responses={201: returns(Outcome, "The undoing is itself a decision")})
+@blueprint.doc(
+    responses={201: returns(Outcome, "The undoing is itself a decision"), 409: schemas.REFUSED}
+)
 def undo(decision_id: int, confirm_shorter: bool) -> Response:
     """Undo a decision; only an admin may undo another's"""
     register, by = gateway().register, caller().name
@@ -67,7 +69,7 @@ def undo(decision_id: int, confirm_shorter: bool) -> Response:
 @blueprint.arguments(schemas.ImportQuery, location="query", as_kwargs=True)
 @blueprint.doc(
     requestBody={"required": True, "content": {"multipart/form-data": FILES}},
-    responses={200: returns(ImportReport, "What the sheet did, or would do")},
+    responses={200: returns(ImportReport, "What the sheet did, or would do"), 409: schemas.REFUSED},
 )
 def import_sheet(accept_unchanged: bool, dry_run: bool, confirm_shorter: bool) -> Response:
     """Import a result sheet that was reviewed in a spreadsheet program"""

@@ -112,7 +112,7 @@ def get_due_list(**which: Any) -> Response:
 
 @blueprint.delete("/batches/<batch_id>")
 @blueprint.arguments(schemas.DeletionQuery, location="query", as_kwargs=True)
-@blueprint.doc(responses={204: {"description": "Deleted, and logged"}})
+@blueprint.doc(responses={204: {"description": "Deleted, and logged"}, 409: schemas.REFUSED})
 def delete(batch_id: str, confirm_numbered: bool) -> Response:
     """Delete a batch that was sent by mistake, with its files, records and their history"""
     register, batch = gateway().register, visible_batch(batch_id)

@@ -78,7 +78,7 @@ def get_changes(version: str, base: str) -> Response:
         "required": True,
         "content": {"application/json": {"schema": shape(Sheets)}, "multipart/form-data": FILES},
     },
-    responses=A_JOB,
+    responses={**A_JOB, 422: schemas.REFUSED},
 )
 def edit_scheme(wait: float, base: str) -> Response:
     """Make a candidate from an edited scheme and the examples of `base`"""

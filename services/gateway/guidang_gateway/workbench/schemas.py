@@ -3,7 +3,9 @@
 from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
+from msgspec import Struct
 
+from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import MAX_PAGE, PageQuery, WaitQuery, id_field, text_field
 from guidang_shared.archival_codes import STANDARD_PATTERN
 from guidang_shared.documents import MAX_FIELD_CHARS
@@ -13,6 +15,22 @@ from guidang_shared.register.search import Status
 
 MAX_GROUP = 200
 MAX_SERIAL = 2**53
+
+
+class Refusal(Struct):
+    """A problem document that may say by `code` what to do: stale, shorter, numbered or scheme."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str | None = None
+    ids: list[str] | None = None
+    records: int | None = None
+    mistakes: list[dict[str, str | int | None]] | None = None
+
+
+REFUSED = returns(Refusal, "Nothing has changed", "application/problem+json")
 
 
 def _one_of(choices: Any, **options: Any) -> fields.String:
