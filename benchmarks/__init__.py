@@ -1,3 +1,3 @@
-from guidang_shared.processor import prefer_avx2
+from guidang_shared.runtime.processor import prefer_avx2
 
 prefer_avx2()

@@ -12,10 +12,10 @@ from benchmarks.measures import parser, print_table, read_lines
 from guidang_segmenter.fields import resolve_fields
 from guidang_segmenter.html_parts import parse_html
 from guidang_segmenter.page.date_lines import DATE
-from guidang_shared.dates import parse_date
-from guidang_shared.doc_numbers import parse_doc_number
 from guidang_shared.documents import Document
-from guidang_shared.normalise import normalise, normalise_line
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.doc_numbers import parse_doc_number
+from guidang_shared.text.normalise import normalise, normalise_line
 
 # Invented and model-labelled. Correct a rule on one of these, and the set is no longer unseen.
 UNSEEN_PAGES = Path(__file__).with_name("unseen_pages.jsonl")

@@ -14,7 +14,7 @@ import psutil
 
 import guidang
 from benchmarks.measures import median_seconds, parser, print_table, read_lines
-from guidang_shared.table_writing import Table, write_workbook
+from guidang_shared.tables.writing import Table, write_workbook
 from harness.stacks import GUIDANG
 
 _HEADER = ("序号", "档号", "文号", "责任者", "题名", "日期", "密级", "页数", "备注")

@@ -20,8 +20,8 @@ from guidang_retention.stage import appraise
 from guidang_segmenter.stage import segment
 from guidang_shared.documents import Document
 from guidang_shared.lots import ClassifiedLot, SegmentedLot, pack, unpack
-from guidang_shared.scheme import Scheme
-from guidang_shared.scheme_files import starter_scheme
+from guidang_shared.scheme.files import starter_scheme
+from guidang_shared.scheme.parts import Scheme
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.build import build_snapshot, starter_snapshot
 from guidang_trainer.pipeline import lots_of

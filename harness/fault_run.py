@@ -19,10 +19,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import psycopg
-from guidang_shared.scheme_files import starter_scheme
 
 from guidang.client import Client
 from guidang_shared.roles import MAIN_ROLES
+from guidang_shared.scheme.files import starter_scheme
 from harness.samples import invented_titles, rotated_snapshot, scanned_page
 from harness.servers import PostgresServer, RedisServer, eventually, free_port
 from harness.stacks import GUIDANG, TOKEN, SplitStack, kill_group

@@ -6,10 +6,10 @@ import random
 import subprocess
 
 import msgspec
-from guidang_shared.scheme_files import starter_scheme
 from PIL import Image, ImageDraw, ImageFont
 
-from guidang_shared.scheme import Scheme
+from guidang_shared.scheme.files import starter_scheme
+from guidang_shared.scheme.parts import Scheme
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.build import build_snapshot
 

@@ -124,7 +124,7 @@ def train(
     **settings: Any,
 ) -> Classifier:
     """Learn from labelled files, folders or mappings, with `method`, `precision` or `encoder`."""
-    from guidang_shared.scheme_files import read_scheme
+    from guidang_shared.scheme.files import read_scheme
 
     given = list(_rows_of(_several(examples)))
     are_paths = all(isinstance(example, str | os.PathLike) for example in given)

@@ -8,7 +8,7 @@ import click
 
 from guidang import commands
 from guidang_shared.errors import BadInput, GuidangError
-from guidang_shared.processor import prefer_avx2
+from guidang_shared.runtime.processor import prefer_avx2
 
 
 class _Commands(click.Group):

@@ -19,7 +19,7 @@ from guidang_shared.chinese import period_name, review_reason
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
-from guidang_shared.result_sheet import place_of, write_results
+from guidang_shared.tables.result_sheet import place_of, write_results
 
 Pair = tuple[Document | Rejected, Record]
 

@@ -11,8 +11,8 @@ from guidang_shared.evidence import (
     TermEvidence,
     WordEvidence,
 )
-from guidang_shared.periods import period_code, standard_period
 from guidang_shared.records import Doubt
+from guidang_shared.scheme.periods import period_code, standard_period
 
 SUBJECTS = {"category": "类别", "retention": "期限", "fields": "著录项"}
 

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from guidang_shared.documents import Source
-from guidang_shared.packing import pack, unpack
+from guidang_shared.learned.packing import pack, unpack
+from guidang_shared.learned.sparse import Rows
 from guidang_shared.records import CategoryAnswer, Declared, Doubt, Fields
-from guidang_shared.scheme import Matches
-from guidang_shared.sparse import Rows
+from guidang_shared.scheme.parts import Matches
 
 __all__ = ["ClassifiedLot", "Entry", "Features", "SegmentedLot", "pack", "unpack"]
 

@@ -11,12 +11,12 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from guidang_shared.content import Example
 from guidang_shared.errors import BadInput, TooLarge
-from guidang_shared.model import Head, Method, Model
-from guidang_shared.packing import pack, unpack
-from guidang_shared.scheme import Scheme
-from guidang_shared.scheme_check import check_scheme
+from guidang_shared.learned.content import Example
+from guidang_shared.learned.model import Head, Method, Model
+from guidang_shared.learned.packing import pack, unpack
+from guidang_shared.scheme.check import check_scheme
+from guidang_shared.scheme.parts import Scheme
 
 T = TypeVar("T")
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from guidang_shared.scheme_files import starter_scheme
 
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
+from guidang_shared.scheme.files import starter_scheme
 from guidang_trainer import pipeline
 from harness.samples import invented_titles, rotated_snapshot
 from harness.servers import eventually

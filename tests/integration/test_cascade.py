@@ -21,9 +21,9 @@ from guidang_segmenter.stage import segment
 from guidang_shared import lots
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.normalise import normalise
-from guidang_shared.second_opinion import text_for, wanted
+from guidang_shared.learned.second_opinion import text_for, wanted
 from guidang_shared.snapshot import Snapshot
+from guidang_shared.text.normalise import normalise
 from guidang_trainer import encoding, pipeline
 from guidang_trainer.build import build_snapshot
 from guidang_trainer.encoding import EncoderChoice
@@ -270,4 +270,4 @@ def test_a_default_installation_classifies_with_the_cheap_tier(snapshot, tmp_pat
     )
     records = list(map(json.loads, done.stdout.splitlines()))
     assert [record["category"]["decided_by"] for record in records] == ["embeddings"] * 50
-    assert done.stderr.count("guidang[semantic]") == 1
+    assert done.stderr.count(".[semantic]") == 1

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from guidang_shared.documents import Document
 from guidang_shared.evidence import ExampleEvidence
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import FULL_VOCABULARY, Category, Clause, Example, Scheme, Term
+from guidang_shared.scheme.parts import FULL_VOCABULARY, Category, Clause, Example, Scheme, Term
+from guidang_shared.scheme.periods import Periods
 from guidang_trainer.build import build_snapshot
 from guidang_trainer.pipeline import run
 

@@ -6,10 +6,8 @@ from contextlib import suppress
 import pytest
 from sqlalchemy import func, insert, select, update
 
-from guidang_shared.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.documents import Document
 from guidang_shared.errors import Conflict
-from guidang_shared.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
 from guidang_shared.records import (
     CategoryAnswer,
     Doubt,
@@ -39,8 +37,10 @@ from guidang_shared.register.documents import unfinished_documents
 from guidang_shared.register.migrate import migrate, upgrade
 from guidang_shared.register.reopening import reopen
 from guidang_shared.register.search import RECLASSIFIABLE, Filter
-from guidang_shared.scheme_files import starter_scheme
-from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict
+from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.review.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
+from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict
+from guidang_shared.scheme.files import starter_scheme
 
 PATTERN = CodePattern(STANDARD_PATTERN, "0194", starter_scheme())
 

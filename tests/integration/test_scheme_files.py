@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from guidang.main import main
 from guidang_shared.errors import BadInput
-from guidang_shared.scheme import DECISIVE, Clause, Term
-from guidang_shared.scheme_check import check_scheme
-from guidang_shared.scheme_files import read_scheme, scheme_from_bytes, starter_scheme
-from guidang_shared.scheme_sheets import SchemeMistakes, scheme_from_sheets
+from guidang_shared.scheme.check import check_scheme
+from guidang_shared.scheme.files import read_scheme, scheme_from_bytes, starter_scheme
+from guidang_shared.scheme.parts import DECISIVE, Clause, Term
+from guidang_shared.scheme.sheets import SchemeMistakes, scheme_from_sheets
 
 CATEGORIES = [["类别", "代码"], ["党群", "DQ"], ["行政", "XZ"]]
 

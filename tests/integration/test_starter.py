@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from guidang_shared.documents import Document
-from guidang_shared.scheme_check import silenced_terms
-from guidang_shared.scheme_files import starter_scheme
+from guidang_shared.scheme.check import silenced_terms
+from guidang_shared.scheme.files import starter_scheme
 from guidang_trainer.build import starter_snapshot
 from guidang_trainer.pipeline import run
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from guidang.main import main
-from guidang_shared.scheme_files import read_scheme, write_scheme
+from guidang_shared.scheme.files import read_scheme, write_scheme
 from guidang_shared.snapshot import Snapshot
 from tests.archives import titles
 

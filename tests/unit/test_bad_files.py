@@ -11,7 +11,7 @@ from guidang_reader.paths import read_labelled, read_paths
 from guidang_reader.reading import read_scan
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
-from guidang_shared.tables import OLE_MAGIC
+from guidang_shared.tables.reading import OLE_MAGIC
 from tests import treacherous
 from tests.sample_files import NOTICE, SEALED_PAGE, docx, ofd, pdf, read, typeset, workbook, zipped
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guidang_reader.reading import table_header
-from guidang_shared import tables
-from guidang_shared.delimited import split_rows
 from guidang_shared.documents import Document, Rejected, Source
+from guidang_shared.tables import reading as tables
+from guidang_shared.tables.delimited import split_rows
 from tests.sample_files import read, workbook
 
 HEADER = ["序号", "题名", "文号", "责任者", "日期"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidang_shared.dates import parse_date
+from guidang_shared.text.dates import parse_date
 
 FIFTH_OF_MARCH = [
     "20060305", "2006-03-05", "2006/3/5", "2006.3.5", "2006年3月5日", "2006 年 03 月 05 日",

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidang_shared.doc_numbers import DocNumber, normal_doc_number, parse_doc_number
+from guidang_shared.text.doc_numbers import DocNumber, normal_doc_number, parse_doc_number
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from guidang_segmenter.features import count_features, cut, pair_keys, word_keys
 from guidang_segmenter.keywords import top_words
 from guidang_segmenter.vectors import vectorise
-from guidang_shared.content import Content
 from guidang_shared.documents import Document
+from guidang_shared.learned.content import Content
 from guidang_shared.records import Fields
-from guidang_shared.scheme_files import starter_scheme
+from guidang_shared.scheme.files import starter_scheme
 from guidang_trainer.build import build_snapshot
 
 TEXTS = st.text(

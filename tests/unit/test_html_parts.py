@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from guidang_segmenter.html_parts import MAIN_BLOCKS, parse_html
 from guidang_shared.errors import TooLarge
-from guidang_shared.html_limits import MAX_DEPTH, MAX_TAGS
+from guidang_shared.text.html_limits import MAX_DEPTH, MAX_TAGS
 
 PAGE = """<html><head><title>题目</title><style>p {color: red}</style>
 <META NAME="Keywords" CONTENT="关键"><meta name=description content=摘要><meta name=keywords>

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from guidang_shared.documents import Document
 from guidang_shared.evidence import ExampleEvidence, RunnerUpEvidence, TermEvidence, WordEvidence
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import DECISIVE, Category, Clause, Scheme, Term
+from guidang_shared.scheme.parts import DECISIVE, Category, Clause, Scheme, Term
+from guidang_shared.scheme.periods import Periods
 from guidang_trainer.build import METHODS, build_snapshot, starter_snapshot
 from guidang_trainer.papers import mutual_information, spread
 from guidang_trainer.pipeline import run

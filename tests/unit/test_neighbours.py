@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from guidang_shared import neighbours
-from guidang_shared.neighbours import Index, class_k, class_means
-from guidang_shared.scoring import Neighbourhood
-from guidang_shared.sparse import Rows
+from guidang_shared.learned import neighbours
+from guidang_shared.learned.neighbours import Index, class_k, class_means
+from guidang_shared.learned.scoring import Neighbourhood
+from guidang_shared.learned.sparse import Rows
 
 
 def random_vectors(count, seed, width=400, features=12):

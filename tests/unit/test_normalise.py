@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidang_shared.normalise import normalise, normalise_line
+from guidang_shared.text.normalise import normalise, normalise_line
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidang_shared.periods import Periods, due_date, period_code, standard_period
-from guidang_shared.scheme import Period
+from guidang_shared.scheme.parts import Period
+from guidang_shared.scheme.periods import Periods, due_date, period_code, standard_period
 
 SPELLINGS = {
     "Y": ["永久", "永", "Y", "y", "YJ", "永 久", "永久保存", "Ｙ", "永久（Y）"],

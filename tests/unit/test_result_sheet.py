@@ -9,7 +9,6 @@ import msgspec
 import openpyxl
 import pytest
 
-from guidang_shared import result_sheet
 from guidang_shared.chinese import REVIEW_REASONS
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
@@ -23,7 +22,8 @@ from guidang_shared.records import (
     failed_record,
     revision_of,
 )
-from guidang_shared.reviewed_sheet import read_reviewed
+from guidang_shared.tables import result_sheet
+from guidang_shared.tables.reviewed_sheet import read_reviewed
 from tests.sample_files import read, workbook
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "{=1}", "<r><t>&</t></r>", "http://a.example"]

@@ -2,7 +2,7 @@ import pytest
 
 from guidang_classifier.rules import apply_rules
 from guidang_shared.evidence import TermEvidence
-from guidang_shared.scheme import DECISIVE, FULL_VOCABULARY, Category, Matches, Scheme, Term
+from guidang_shared.scheme.parts import DECISIVE, FULL_VOCABULARY, Category, Matches, Scheme, Term
 
 CATEGORIES = tuple(map(Category, "ABC"))
 BARE = Scheme(categories=CATEGORIES)

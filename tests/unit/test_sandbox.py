@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from guidang_shared.errors import TooLarge
-from guidang_shared.sandbox import Crashed, Sandbox
+from guidang_shared.runtime.sandbox import Crashed, Sandbox
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_threads_do_not_share_a_child(sandbox):
 
 def test_a_busy_child_dies_with_its_parent():
     script = (
-        "import os, time; from guidang_shared.sandbox import Sandbox; s = Sandbox(); "
+        "import os, time; from guidang_shared.runtime.sandbox import Sandbox; s = Sandbox(); "
         "print(s.call(os.getpid, seconds=30), flush=True); s.call(time.sleep, 600, seconds=600)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from guidang_retention.schedule import Schedule
 from guidang_shared.evidence import ClauseEvidence
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import Category, Clause, Organisation, Scheme, Variant
+from guidang_shared.scheme.parts import Category, Clause, Organisation, Scheme, Variant
+from guidang_shared.scheme.periods import Periods
 
 
 def schedule(*clauses):

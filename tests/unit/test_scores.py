@@ -1,7 +1,6 @@
 import pytest
 
 from guidang_shared.documents import Rejected
-from guidang_shared.periods import Periods
 from guidang_shared.records import (
     CategoryAnswer,
     Declared,
@@ -11,8 +10,9 @@ from guidang_shared.records import (
     RetentionAnswer,
     failed_record,
 )
-from guidang_shared.scheme import Category, Period, Scheme
-from guidang_shared.scores import NO_ANSWER, ClassScore, CurvePoint, TooShort, score_records
+from guidang_shared.review.scores import NO_ANSWER, ClassScore, CurvePoint, TooShort, score_records
+from guidang_shared.scheme.parts import Category, Period, Scheme
+from guidang_shared.scheme.periods import Periods
 
 SCHEME = Scheme(
     categories=(Category("党群", "DQ"), Category("行政"), Category("生产")),

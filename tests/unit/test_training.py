@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.scheme import Category, Scheme, Term
-from guidang_shared.scheme_files import starter_scheme
+from guidang_shared.scheme.files import starter_scheme
+from guidang_shared.scheme.parts import Category, Scheme, Term
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer import corpus
 from guidang_trainer.build import METHODS, build_snapshot

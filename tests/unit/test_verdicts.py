@@ -3,10 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from guidang_shared.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.errors import BadInput
 from guidang_shared.evidence import TermEvidence
-from guidang_shared.likeness import ALIKE, CLOSE, Shape
 from guidang_shared.records import (
     CategoryAnswer,
     Decided,
@@ -17,8 +15,10 @@ from guidang_shared.records import (
     RetentionAnswer,
     revision_of,
 )
-from guidang_shared.scheme_files import starter_scheme
-from guidang_shared.verdicts import Reviewing, Verdict
+from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.review.likeness import ALIKE, CLOSE, Shape
+from guidang_shared.review.verdicts import Reviewing, Verdict
+from guidang_shared.scheme.files import starter_scheme
 
 DECIDED = Decided(1, "li", 0.0)
 TERM = TermEvidence("食堂", "title", 0, 2, "行政", 3)

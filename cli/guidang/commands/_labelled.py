@@ -11,7 +11,7 @@ from rich.progress import Progress
 from guidang_reader.paths import read_labelled
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.result_sheet import place_of
+from guidang_shared.tables.result_sheet import place_of
 
 _CAUSES_SHOWN = 5
 

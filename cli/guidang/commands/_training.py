@@ -11,10 +11,10 @@ from guidang.commands._tables import print_table
 from guidang.files import check_destination, whole_file
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.result_sheet import place_of
-from guidang_shared.scheme_layout import find_layout
-from guidang_shared.scheme_sheets import scheme_to_sheets
-from guidang_shared.table_writing import Table, write_csv
+from guidang_shared.scheme.layout import find_layout
+from guidang_shared.scheme.sheets import scheme_to_sheets
+from guidang_shared.tables.result_sheet import place_of
+from guidang_shared.tables.writing import Table, write_csv
 from guidang_trainer.build import Training
 
 _SHOWN = 10

@@ -69,7 +69,7 @@ def command(
     """
     from guidang.commands._evaluation import check_report, deliver
     from guidang.commands._labelled import progress_bar, read_examples
-    from guidang_shared.scheme_files import read_scheme
+    from guidang_shared.scheme.files import read_scheme
     from guidang_trainer import evaluation, splits
 
     _check_options(ctx, tests_snapshots=bool(snapshots or starter))

@@ -15,7 +15,7 @@ def init(target: Path) -> None:
 
     TARGET is a workbook (scheme.xlsx by default) or a folder for CSV files. Nothing is overwritten.
     """
-    from guidang_shared.scheme_files import starter_scheme, write_scheme
+    from guidang_shared.scheme.files import starter_scheme, write_scheme
 
     write_scheme(starter_scheme(), target)
     click.echo(f"Wrote {target}. It is a model-labelled starting point, not an official table.")
@@ -29,9 +29,9 @@ def check(source: Path) -> None:
 
     SOURCE is a workbook (scheme.xlsx by default) or a folder of CSV files.
     """
-    from guidang_shared.scheme_check import silenced_terms
-    from guidang_shared.scheme_files import read_scheme
-    from guidang_shared.scheme_layout import LAYOUTS
+    from guidang_shared.scheme.check import silenced_terms
+    from guidang_shared.scheme.files import read_scheme
+    from guidang_shared.scheme.layout import LAYOUTS
 
     scheme = read_scheme(source)
     click.echo(f"{source} has no mistakes.")

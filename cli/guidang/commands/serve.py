@@ -17,7 +17,7 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
 
     from guidang.stack.admin_token import make_token, stored_token, token_path
     from guidang.stack.supervisor import supervise
-    from guidang_shared.logs import start_logging
+    from guidang_shared.runtime.logs import start_logging
     from guidang_shared.settings import load_settings
 
     settings = load_settings(port=port, data=data)

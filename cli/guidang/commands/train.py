@@ -38,7 +38,7 @@ def command(
     """
     from guidang.commands._labelled import progress_bar, read_examples
     from guidang.commands._training import Outputs
-    from guidang_shared.scheme_files import read_scheme
+    from guidang_shared.scheme.files import read_scheme
     from guidang_trainer.build import build_snapshot
 
     if not labelled and not scheme:

@@ -10,10 +10,10 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.logs import start_logging
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
 from guidang_shared.register.migrate import migrate
+from guidang_shared.runtime.logs import start_logging
 from guidang_shared.settings import Settings
 
 _SERVICES = {"ocr": ("guidang_reader.tasks", "OCR_SERVICE")}

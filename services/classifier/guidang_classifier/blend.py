@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from guidang_classifier.rules import Ruling, Weights, apply_rules, weigh
+from guidang_shared.learned.model import Acceptance
+from guidang_shared.learned.opinions import UNFAMILIAR, Opinion, category_scorer, form_opinions
+from guidang_shared.learned.tiers import revise
 from guidang_shared.lots import Features
-from guidang_shared.model import Acceptance
-from guidang_shared.opinions import UNFAMILIAR, Opinion, category_scorer, form_opinions
 from guidang_shared.records import CategoryAnswer, Doubt
-from guidang_shared.scheme import Matches
+from guidang_shared.scheme.parts import Matches
 from guidang_shared.snapshot import Snapshot
-from guidang_shared.tiers import revise
 
 
 def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:

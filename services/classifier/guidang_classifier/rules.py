@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from guidang_shared.evidence import Evidence, RunnerUpEvidence, TermEvidence
 from guidang_shared.records import CategoryAnswer, Doubt
-from guidang_shared.scheme import FULL_VOCABULARY, Matches, Scheme
+from guidang_shared.scheme.parts import FULL_VOCABULARY, Matches, Scheme
 
 # A category needs this much weight in all, and this lead, to be accepted.
 LEAST_WEIGHT = 3

@@ -4,10 +4,10 @@ import numpy as np
 
 from guidang_classifier.blend import rule_by_blend
 from guidang_classifier.rules import Ruling, apply_rules
+from guidang_shared.learned.opinions import category_scorer, example_evidence, find_doubts
+from guidang_shared.learned.scoring import Scores
 from guidang_shared.lots import ClassifiedLot, Features, SegmentedLot
-from guidang_shared.opinions import category_scorer, example_evidence, find_doubts
-from guidang_shared.scheme import Matches
-from guidang_shared.scoring import Scores
+from guidang_shared.scheme.parts import Matches
 from guidang_shared.snapshot import Snapshot
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.pretrained import RECIPE, CharacterTable, Pin
+from guidang_shared.learned.pretrained import RECIPE, CharacterTable, Pin
 from guidang_shared.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -86,4 +86,4 @@ def _load(pin: Pin, model_path: Path | None) -> "Encoder":
 
 def _require_extra() -> None:
     if not installed():
-        raise Unavailable("The encoder is not installed: pip install 'guidang[semantic]'")
+        raise Unavailable("The encoder is not installed: pip install '.[semantic]'")

@@ -5,7 +5,7 @@ from threadpoolctl import threadpool_limits
 
 from guidang_encoder.checkpoint import Checkpoint
 from guidang_shared.errors import BadInput
-from guidang_shared.pretrained import CharacterTable
+from guidang_shared.learned.pretrained import CharacterTable
 
 WIDTH = 128
 

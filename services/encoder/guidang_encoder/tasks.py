@@ -4,8 +4,8 @@ import logging
 from pathlib import Path
 
 from guidang_encoder.stage import encode
-from guidang_shared import second_opinion
 from guidang_shared.errors import Unavailable
+from guidang_shared.learned import second_opinion
 from guidang_shared.queue.vectors import pack_vectors
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.bundles import attachment

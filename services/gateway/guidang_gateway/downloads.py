@@ -6,10 +6,10 @@ from pathlib import PurePath
 from typing import IO, Literal
 
 from flask import Response, send_file
-from guidang_shared.result_sheet import write_results
 
 from guidang_gateway.views import visible_record
 from guidang_shared.register.lookup import Entry
+from guidang_shared.tables.result_sheet import write_results
 
 
 def download(name: str, write: Callable[[IO[bytes]], object]) -> Response:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from guidang_shared.periodic import repeat
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register import ids
+from guidang_shared.runtime.periodic import repeat
 
 MAX_WAITERS = 128
 MAX_WAIT_SECONDS = 60

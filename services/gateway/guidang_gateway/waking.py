@@ -4,8 +4,8 @@ import queue
 import threading
 from contextlib import suppress
 
-from guidang_shared.periodic import repeat
 from guidang_shared.queue.broker import Broker
+from guidang_shared.runtime.periodic import repeat
 
 
 class Waker:

@@ -8,9 +8,9 @@ import time
 
 import urllib3
 
-from guidang_shared.periodic import repeat
 from guidang_shared.register.database import Register
 from guidang_shared.register.notices import Notice, drop_notice, retry_later, take_due_notice
+from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 
 MAX_ATTEMPTS = 36  # about a day, with delays that double up to an hour

@@ -9,10 +9,10 @@ from guidang_reader.furniture import Furniture
 from guidang_reader.header_rows import HEADER_WITHIN_ROWS, find_header, likely_header
 from guidang_reader.headers import CONTENT_FIELDS, LIKE_A_TITLE, Headers, NoHeader
 from guidang_reader.rows import RowReader
-from guidang_shared.delimited import split_rows
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput
-from guidang_shared.tables import Cell, Row, Sheet, cell_text
+from guidang_shared.tables.delimited import split_rows
+from guidang_shared.tables.reading import Cell, Row, Sheet, cell_text
 
 _USUAL_TITLE_HEADERS = frozenset({"题名", "标题", "文件题名", "文件标题", "文件名称"})
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from guidang_reader.xml_parts import Package
-from guidang_shared.tables import open_zip
+from guidang_shared.tables.reading import open_zip
 
 # Text that was deleted, the second copy of a text box, pinyin above a word, and formatting.
 _UNREAD = frozenset({"del", "moveFrom", "Fallback", "rt", "pPr", "rPr"})

@@ -4,9 +4,9 @@ import re
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
-from guidang_shared.decoding import decode_text
 from guidang_shared.errors import BadInput
-from guidang_shared.tables import OLE_MAGIC, ZIP_MAGIC, is_encrypted_office_file, open_zip
+from guidang_shared.tables.reading import OLE_MAGIC, ZIP_MAGIC, is_encrypted_office_file, open_zip
+from guidang_shared.text.decoding import decode_text
 
 
 class Format(Enum):

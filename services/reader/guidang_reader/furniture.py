@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from guidang_shared.normalise import normalise_line
+from guidang_shared.text.normalise import normalise_line
 
 _TOTAL = re.compile(
     r"(?:(?:本页|本卷|以上)?(?:合计|总计|小计|共计|累计|总数|共)|(?:grand |sub)?totals?)"

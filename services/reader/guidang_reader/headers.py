@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from guidang_shared.errors import BadInput
-from guidang_shared.normalise import HAN, normalise_line
+from guidang_shared.text.normalise import HAN, normalise_line
 
 # For each field, groups of synonyms from the surest to the loosest. The surest group present is
 # used, so 文件名称 is the title only where there is no 题名. Two of one group are ambiguous.

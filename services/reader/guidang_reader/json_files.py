@@ -15,7 +15,7 @@ from guidang_reader.rows import DITTO, RowReader, short_fields
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput
 from guidang_shared.json_lines import decode_json
-from guidang_shared.tables import Sheet, number_rows
+from guidang_shared.tables.reading import Sheet, number_rows
 
 _STANDARD_KEYS = frozenset({*FIELDS, "metadata"})
 _OBJECT_LINE = re.compile(r"\}\s*[\r\n]\{")

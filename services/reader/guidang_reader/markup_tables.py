@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from guidang_reader.limits import MAX_TABLE_TAGS
 from guidang_reader.xml_parts import parse_xml
 from guidang_shared.errors import TooLarge
-from guidang_shared.html_limits import check_limits
-from guidang_shared.tables import MAX_COLUMNS, MAX_ROWS, Sheet, number_rows
+from guidang_shared.tables.reading import MAX_COLUMNS, MAX_ROWS, Sheet, number_rows
+from guidang_shared.text.html_limits import check_limits
 
 # A cell's text, its column if it states one, and the rows and columns that it spans.
 _Span = tuple[str, int | None, int, int]

@@ -67,7 +67,7 @@ def _engine() -> Any:
         import rapidocr
     except ImportError as error:
         raise Unavailable(
-            f"Reading a scan needs the `ocr` extra: pip install 'guidang[ocr]' ({error})"
+            f"Reading a scan needs the `ocr` extra: pip install '.[ocr]' ({error})"
         ) from None
     settings: dict[str, Any] = {"Global.log_level": "error", "Rec.rec_batch_num": 1}
     # Scans leave half of the cores to other work. ONNX Runtime would take all, and count even

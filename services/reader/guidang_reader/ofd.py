@@ -13,7 +13,7 @@ from guidang_reader.limits import check_pages
 from guidang_reader.pages import LEAST_LAYER_CHARS
 from guidang_reader.xml_parts import Package
 from guidang_shared.errors import BadInput, NotFound
-from guidang_shared.tables import open_zip
+from guidang_shared.tables.reading import open_zip
 
 # A seal takes about 1,800 mm², and A4 62,000.
 _LEAST_SCAN_AREA = 8_000

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
-from guidang_shared.normalise import normalise
-from guidang_shared.numerals import NUMERALS
+from guidang_shared.text.normalise import normalise
+from guidang_shared.text.numerals import NUMERALS
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -8,10 +8,10 @@ from guidang_reader.formats import Format
 from guidang_reader.headers import Headers
 from guidang_reader.layout import text_document
 from guidang_reader.pages import Pages, fill_in, needs_ocr
-from guidang_shared.decoding import decode_text
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, NotFound, Unavailable
-from guidang_shared.tables import Sheet, read_sheets
+from guidang_shared.tables.reading import Sheet, read_sheets
+from guidang_shared.text.decoding import decode_text
 
 PAGED = (Format.PDF, Format.OFD, Format.IMAGE)
 _TABLES = (Format.WORKBOOK, Format.DELIMITED, Format.HTML_TABLE, Format.XML_WORKBOOK)

@@ -10,11 +10,11 @@ from guidang_reader.json_files import read_json
 from guidang_reader.rows import without_undecoded
 from guidang_reader.scans import Scan
 from guidang_reader.zips import Unpacking
-from guidang_shared.decoding import undecoded_count
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput, GuidangError, NotFound, TooLarge
-from guidang_shared.sandbox import Crashed, Sandbox
-from guidang_shared.tables import text_sheet
+from guidang_shared.runtime.sandbox import Crashed, Sandbox
+from guidang_shared.tables.reading import text_sheet
+from guidang_shared.text.decoding import undecoded_count
 
 _ROWS_IN_CHUNK = 1_000
 

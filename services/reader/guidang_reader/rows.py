@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from guidang_reader.headers import column_letters
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput
-from guidang_shared.own_columns import column_keys, keep_cell
-from guidang_shared.tables import cell_text
+from guidang_shared.tables.own_columns import column_keys, keep_cell
+from guidang_shared.tables.reading import cell_text
 
 DITTO = frozenset(
     {"同上", "同上。", "同 上", "同前", "（同上）", "(同上)", "〃", "″", '"', "”", "ditto"}

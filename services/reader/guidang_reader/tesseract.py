@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborHTMLParser
 from guidang_reader.layout import Box, page_text
 from guidang_reader.limits import MAX_TABLE_TAGS
 from guidang_reader.xml_parts import parse_xml
-from guidang_shared.delimited import split_rows
 from guidang_shared.errors import BadInput
-from guidang_shared.html_limits import check_limits
+from guidang_shared.tables.delimited import split_rows
+from guidang_shared.text.html_limits import check_limits
 
 _HOCR_LINES = ".ocr_line, .ocrx_line, .ocr_header, .ocr_caption, .ocr_textfloat"
 _BBOX = re.compile(r"bbox (-?\d+) (-?\d+) (-?\d+) (-?\d+)")

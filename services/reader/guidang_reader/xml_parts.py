@@ -7,8 +7,8 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from guidang_reader.limits import MAX_XML_BYTES
 from guidang_reader.zips import unpack
-from guidang_shared.decoding import decode_text
 from guidang_shared.errors import BadInput, TooLarge
+from guidang_shared.text.decoding import decode_text
 
 
 def parse_xml(data: bytes) -> Element:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from guidang_reader.limits import MAX_ZIP_MEMBERS, check_bytes
-from guidang_shared.decoding import decode_text
 from guidang_shared.errors import BadInput, TooLarge
-from guidang_shared.tables import MAX_UNPACKED_BYTES, open_zip
+from guidang_shared.tables.reading import MAX_UNPACKED_BYTES, open_zip
+from guidang_shared.text.decoding import decode_text
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800

@@ -8,9 +8,9 @@ import re
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from guidang_shared.normalise import HAN
 from guidang_shared.records import Doubt
-from guidang_shared.scheme import FULL_VOCABULARY, Scheme
+from guidang_shared.scheme.parts import FULL_VOCABULARY, Scheme
+from guidang_shared.text.normalise import HAN
 
 # A lone character between known words is nearly always an affix.
 _WORD = re.compile(f"[{HAN}]{{2,}}")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from guidang_shared.normalise import normalise_line
-from guidang_shared.periods import Periods
 from guidang_shared.records import CategoryAnswer, Declared, Doubt, RetentionAnswer
-from guidang_shared.scheme import Scheme, category_spellings
+from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.periods import Periods
+from guidang_shared.text.normalise import normalise_line
 
 
 class DeclaredCheck:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from guidang_shared.evidence import ClauseEvidence
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import Clause, Origin, Scheme
+from guidang_shared.scheme.parts import Clause, Origin, Scheme
+from guidang_shared.scheme.periods import Periods
 
 _JOINT_AUTHORS = re.compile(r"[、，；,;/ ]")
 _STANDING: tuple[Origin, ...] = ("own", "superior", "other")

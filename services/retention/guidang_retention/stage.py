@@ -6,10 +6,10 @@ from guidang_retention.caution import Caution
 from guidang_retention.declared import DeclaredCheck
 from guidang_retention.schedule import Schedule
 from guidang_shared.evidence import ClauseEvidence, Evidence, RunnerUpEvidence
+from guidang_shared.learned.opinions import Opinion, period_opinions
 from guidang_shared.lots import ClassifiedLot
-from guidang_shared.opinions import Opinion, period_opinions
-from guidang_shared.periods import Periods, due_date
 from guidang_shared.records import CategoryAnswer, Doubt, Fields, Record, RetentionAnswer
+from guidang_shared.scheme.periods import Periods, due_date
 from guidang_shared.snapshot import Snapshot
 
 # A clause is the archivist's own word; what remains uncertain is whether its terms mean it here.

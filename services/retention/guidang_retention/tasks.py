@@ -4,7 +4,8 @@ import functools
 import logging
 
 from guidang_retention.stage import appraise
-from guidang_shared import lots, second_opinion
+from guidang_shared import lots
+from guidang_shared.learned import second_opinion
 from guidang_shared.queue import counters, flight
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.finishing import commit_lot

@@ -1,10 +1,10 @@
 """A document as it was given, to the normalised content that the methods read."""
 
 from guidang_segmenter.fields import resolve_fields
-from guidang_shared.content import BODY_CHARS, Content
 from guidang_shared.documents import Document
-from guidang_shared.normalise import normalise
+from guidang_shared.learned.content import BODY_CHARS, Content
 from guidang_shared.records import Doubt
+from guidang_shared.text.normalise import normalise
 
 
 def read_content(document: Document) -> tuple[Content, list[Doubt]]:

@@ -7,9 +7,9 @@ from functools import lru_cache
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from guidang_shared.evidence import TermEvidence
-from guidang_shared.normalise import HAN
 from guidang_shared.records import Fields
-from guidang_shared.scheme import DECISIVE, Matches, Scheme, Term, Variant
+from guidang_shared.scheme.parts import DECISIVE, Matches, Scheme, Term, Variant
+from guidang_shared.text.normalise import HAN
 
 # The 代字 is all that stands before the year or serial, less endings such as 字 and 发.
 _NUMBER_CODE = re.compile(r"([^〔\[(\d]+?)(?:[字发函文第 ]|通知|明电)*(?:[〔\[(\d]|$)")

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from guidang_segmenter.features import code_points
-from guidang_shared.content import Content
-from guidang_shared.pretrained import CharacterTable
+from guidang_shared.learned.content import Content
+from guidang_shared.learned.pretrained import CharacterTable
 
 _CHARS = 200
 

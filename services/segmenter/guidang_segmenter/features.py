@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import rjieba
 
-from guidang_shared.model import CHARACTER, HASH_BITS, PAIR, WORD
+from guidang_shared.learned.model import CHARACTER, HASH_BITS, PAIR, WORD
 
 # A key and the number of its text share one 64-bit integer, so that one sort counts everything.
 _TEXT_BITS = 20

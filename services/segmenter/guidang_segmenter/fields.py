@@ -1,10 +1,10 @@
 """A document's catalogue fields: the supplied ones in normal form, the rest from its text."""
 
-from guidang_shared.dates import parse_date, says_unknown
-from guidang_shared.doc_numbers import normal_doc_number
 from guidang_shared.documents import MAX_FIELD_CHARS, Document
-from guidang_shared.normalise import normalise_line
 from guidang_shared.records import Doubt, Fields
+from guidang_shared.text.dates import parse_date, says_unknown
+from guidang_shared.text.doc_numbers import normal_doc_number
+from guidang_shared.text.normalise import normalise_line
 
 
 def resolve_fields(

@@ -6,7 +6,7 @@ import re
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from guidang_shared.html_limits import check_limits, tag_names
+from guidang_shared.text.html_limits import check_limits, tag_names
 
 MAIN_BLOCKS = 20
 

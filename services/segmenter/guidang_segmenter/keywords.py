@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from guidang_segmenter.features import cut, word_keys
-from guidang_shared.model import Vocabulary
+from guidang_shared.learned.model import Vocabulary
 
 KEYWORDS = 20
 

@@ -9,14 +9,14 @@ from guidang_segmenter.dictionary import Dictionary, needs_keywords
 from guidang_segmenter.embedding import Embedder
 from guidang_segmenter.keywords import top_words
 from guidang_segmenter.vectors import vectorise
-from guidang_shared.content import Content
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
+from guidang_shared.learned.content import Content
+from guidang_shared.learned.model import Vocabulary
+from guidang_shared.learned.pretrained import EMBEDDED, ENCODED
 from guidang_shared.lots import Entry, Features, SegmentedLot
-from guidang_shared.model import Vocabulary
-from guidang_shared.pretrained import EMBEDDED, ENCODED
 from guidang_shared.records import Declared, Doubt, Fields
-from guidang_shared.scheme import Matches, Scheme
+from guidang_shared.scheme.parts import Matches, Scheme
 from guidang_shared.snapshot import Snapshot
 
 _NO_CONTENT = Content(Fields())

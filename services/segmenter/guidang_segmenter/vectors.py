@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from guidang_segmenter.features import Counts, count_features
-from guidang_shared.content import Content
-from guidang_shared.model import AUTHOR, NUMBER, TEXT, Method, Vocabulary
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.content import Content
+from guidang_shared.learned.model import AUTHOR, NUMBER, TEXT, Method, Vocabulary
+from guidang_shared.learned.sparse import Rows
 
 # Under `blend` each signal is brought to unit length, then counts this much.
 TITLE_WEIGHT = 1.0

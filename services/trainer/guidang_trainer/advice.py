@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from guidang_shared.content import Example
-from guidang_shared.scheme import Scheme, Term
+from guidang_shared.learned.content import Example
+from guidang_shared.scheme.parts import Scheme, Term
 from guidang_trainer.calibration import examples_needed
 from guidang_trainer.heads import Trained
 from guidang_trainer.task import Task

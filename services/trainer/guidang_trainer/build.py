@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import get_args
 
 from guidang_segmenter.stage import dictionary_of, match_terms
-from guidang_shared.content import Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.model import Method, Model
-from guidang_shared.scheme import Scheme, Term
+from guidang_shared.learned.content import Example
+from guidang_shared.learned.model import Method, Model
+from guidang_shared.scheme.parts import Scheme, Term
 from guidang_shared.snapshot import Contents, Snapshot
 from guidang_trainer import advice, experts, lessons, papers
 from guidang_trainer.cascade import add_cheap_tier, add_full_tier
@@ -117,7 +117,7 @@ def build_snapshot(
 @functools.cache
 def starter_snapshot() -> Snapshot:
     """The built-in scheme under the archive paper's method."""
-    from guidang_shared.scheme_files import starter_scheme
+    from guidang_shared.scheme.files import starter_scheme
 
     return build_snapshot(starter_scheme(), (), "archive-knn").snapshot
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guidang_shared.scoring import softmax
+from guidang_shared.learned.scoring import softmax
 
 # Held-out precision must meet the target, and the examples must be enough to make it this sure
 # that the true error rate is under `TOLERANCE` times the allowed one: 97% for a target of 98%.

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from guidang_shared.model import Acceptance
-from guidang_shared.pretrained import Tier
-from guidang_shared.scoring import softmax
-from guidang_shared.tiers import directions, log_probabilities
+from guidang_shared.learned.model import Acceptance
+from guidang_shared.learned.pretrained import Tier
+from guidang_shared.learned.scoring import softmax
+from guidang_shared.learned.tiers import directions, log_probabilities
 from guidang_trainer import calibration
 from guidang_trainer.encoding import Encoded
 from guidang_trainer.heads import HeldOut, Trained, calibrate

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, vstack
 
 from guidang_segmenter import vectors
 from guidang_segmenter.features import cut, word_keys
-from guidang_shared.content import Content
-from guidang_shared.model import CHARACTER, HASH_BITS, TEXT, Method, Vocabulary
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.content import Content
+from guidang_shared.learned.model import CHARACTER, HASH_BITS, TEXT, Method, Vocabulary
+from guidang_shared.learned.sparse import Rows
 from guidang_trainer.topics import lexicon, topic_matrix
 
 # Past either bound the rarest features go. A weight is one feature's for one category.

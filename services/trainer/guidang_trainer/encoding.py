@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from guidang_encoder import stage
 from guidang_segmenter.embedding import Embedder
-from guidang_shared.content import Content, Example
-from guidang_shared.normalise import HAN
-from guidang_shared.pretrained import RECIPE, CharacterTable, Pin, Pretrained
-from guidang_shared.second_opinion import text_of
+from guidang_shared.learned.content import Content, Example
+from guidang_shared.learned.pretrained import RECIPE, CharacterTable, Pin, Pretrained
+from guidang_shared.learned.second_opinion import text_of
 from guidang_shared.settings import load_settings
 from guidang_shared.snapshot import Snapshot
+from guidang_shared.text.normalise import HAN
 
 # The most tokens, roughly, that one training encodes: 10,000 short titles or 2,400 openings.
 MAX_TOKENS = 250_000

@@ -7,13 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guidang_segmenter.contents import read_content
-from guidang_shared.content import Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.periods import Periods
+from guidang_shared.learned.content import Example
 from guidang_shared.records import Declared, Record
-from guidang_shared.scheme import Scheme
-from guidang_shared.scores import Scores, category_outcomes, score_records
+from guidang_shared.review.scores import Scores, category_outcomes, score_records
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.scheme.periods import Periods
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer import pipeline, splits
 from guidang_trainer.build import DEFAULT_PRECISION, Progress, build_snapshot

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from guidang_segmenter.contents import read_content
-from guidang_shared.content import Content, Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.normalise import normalise_line
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import Category, Scheme, category_spellings
-from guidang_shared.scheme_check import check_scheme
+from guidang_shared.learned.content import Content, Example
+from guidang_shared.scheme.check import check_scheme
+from guidang_shared.scheme.parts import Category, Scheme, category_spellings
+from guidang_shared.scheme.periods import Periods
+from guidang_shared.text.normalise import normalise_line
 
 MAX_CATEGORIES = 1_000
 FEW_EXAMPLES = 5

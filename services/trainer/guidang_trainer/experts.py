@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from guidang_shared.model import CHARACTER, HASH_BITS
-from guidang_shared.scoring import rescale
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.model import CHARACTER, HASH_BITS
+from guidang_shared.learned.scoring import rescale
+from guidang_shared.learned.sparse import Rows
 from guidang_trainer.task import Fit, Linear, Task
 
 USUAL_MIX = {"svm": 5.0, "bayes": 0.1, "shares": 0.2, "neighbours": 0.3, "written": 7.0}

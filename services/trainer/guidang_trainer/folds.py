@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from guidang_shared.neighbours import Index, gist
-from guidang_shared.scoring import rescale
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.neighbours import Index, gist
+from guidang_shared.learned.scoring import rescale
+from guidang_shared.learned.sparse import Rows
 from guidang_trainer.experts import concentration
 from guidang_trainer.task import Task
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from guidang_shared.model import Acceptance, Head
-from guidang_shared.neighbours import gist
-from guidang_shared.scoring import Neighbourhood, rescale, softmax
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.model import Acceptance, Head
+from guidang_shared.learned.neighbours import gist
+from guidang_shared.learned.scoring import Neighbourhood, rescale, softmax
+from guidang_shared.learned.sparse import Rows
 from guidang_trainer import calibration
 from guidang_trainer.task import Fit, Learner, Task
 

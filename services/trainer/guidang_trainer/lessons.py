@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from guidang_shared.content import Content, Example
-from guidang_shared.model import Method
-from guidang_shared.normalise import normalise_line
+from guidang_shared.learned.content import Content, Example
+from guidang_shared.learned.model import Method
 from guidang_shared.records import Fields
-from guidang_shared.scheme import Scheme
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.text.normalise import normalise_line
 from guidang_trainer.corpus import Corpus
 from guidang_trainer.examples import repeats
 from guidang_trainer.task import Task

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from guidang_shared.scoring import rescale
+from guidang_shared.learned.scoring import rescale
 from guidang_trainer.task import Fit, Learner, Linear, Task
 
 SELECTED_TERMS = 5_000

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from guidang_classifier.stage import classify
 from guidang_retention.stage import appraise
 from guidang_segmenter.stage import segment
-from guidang_shared.content import BODY_CHARS
 from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
+from guidang_shared.learned.content import BODY_CHARS
+from guidang_shared.learned.second_opinion import text_for, wanted
 from guidang_shared.records import Record
-from guidang_shared.second_opinion import text_for, wanted
 from guidang_shared.snapshot import Snapshot
 
 LOT_SIZE = 1_000

@@ -7,12 +7,12 @@ from itertools import groupby
 from guidang_reader.paths import label_by_folder
 from guidang_reader.reading import read_file, read_scan
 from guidang_reader.scans import Scan
-from guidang_shared.content import BODY_CHARS
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
-from guidang_shared.job_kinds import Train
+from guidang_shared.learned.content import BODY_CHARS
 from guidang_shared.records import Record
-from guidang_shared.verdicts import verdict_of
+from guidang_shared.review.job_kinds import Train
+from guidang_shared.review.verdicts import verdict_of
 
 _CAUSES_SHOWN = 3
 

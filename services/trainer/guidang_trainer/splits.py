@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guidang_shared.content import Content, Example
 from guidang_shared.errors import BadInput
+from guidang_shared.learned.content import Content, Example
 from guidang_trainer.corpus import has_bodies, read_corpus
 from guidang_trainer.folds import assign_folds, twin_groups
 from guidang_trainer.task import Task

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from guidang_shared.model import NeighbourRule
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.model import NeighbourRule
+from guidang_shared.learned.sparse import Rows
 from guidang_trainer.corpus import Corpus
 
 

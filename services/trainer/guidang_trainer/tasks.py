@@ -7,10 +7,19 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from guidang_shared.archival_codes import CodePattern
 from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
-from guidang_shared.job_kinds import (
+from guidang_shared.queue.job_runner import JobRunner, Running
+from guidang_shared.queue.worker import Service
+from guidang_shared.records import Record
+from guidang_shared.register import forecasts, search, snapshots
+from guidang_shared.register.loading import decode_record, entry_pages, spans
+from guidang_shared.register.migrate import migrate
+from guidang_shared.register.numbering import assign_codes
+from guidang_shared.register.reopening import reopen
+from guidang_shared.register.search import RECLASSIFIABLE, Filter
+from guidang_shared.review.archival_codes import CodePattern
+from guidang_shared.review.job_kinds import (
     AskEncoder,
     Candidate,
     DryRun,
@@ -21,16 +30,7 @@ from guidang_shared.job_kinds import (
     Train,
     Try,
 )
-from guidang_shared.queue.job_runner import JobRunner, Running
-from guidang_shared.queue.worker import Service
-from guidang_shared.records import Record
-from guidang_shared.register import forecasts, search, snapshots
-from guidang_shared.register.loading import decode_record, entry_pages, spans
-from guidang_shared.register.migrate import migrate
-from guidang_shared.register.numbering import assign_codes
-from guidang_shared.register.reopening import reopen
-from guidang_shared.register.search import RECLASSIFIABLE, Filter
-from guidang_shared.sandbox import Crashed, Sandbox
+from guidang_shared.runtime.sandbox import Crashed, Sandbox
 from guidang_trainer import sources, trials
 from guidang_trainer.teaching import Lesson, Taught, encoder_offer, teach
 from guidang_trainer.trials import NotLoaded, Stored

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from guidang_encoder.stage import installed
-from guidang_shared.content import Example
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.job_kinds import Candidate, EncoderOffer, Train
-from guidang_shared.likeness import Shape
-from guidang_shared.periods import Periods
-from guidang_shared.scheme import Scheme
-from guidang_shared.scheme_check import silenced_terms
+from guidang_shared.learned.content import Example
+from guidang_shared.review.job_kinds import Candidate, EncoderOffer, Train
+from guidang_shared.review.likeness import Shape
+from guidang_shared.scheme.check import silenced_terms
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.scheme.periods import Periods
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.trials import Stored, compare, unseen
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from guidang_segmenter.features import pair_keys, word_keys
-from guidang_shared.model import Vocabulary
+from guidang_shared.learned.model import Vocabulary
 
 
 class Lexicon(NamedTuple):

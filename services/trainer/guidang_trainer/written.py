@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from guidang_classifier.blend import rules_vouch, written_scores
 from guidang_classifier.rules import apply_rules, weigh
-from guidang_shared.scheme import Matches, Scheme
+from guidang_shared.scheme.parts import Matches, Scheme
 from guidang_trainer.heads import Trained
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.memory import return_freed_memory
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register.database import Register
 from guidang_shared.register.snapshots import snapshot_content
+from guidang_shared.runtime.memory import return_freed_memory
 
 if TYPE_CHECKING:
     from guidang_shared.snapshot import Snapshot

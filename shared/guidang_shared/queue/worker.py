@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from guidang_shared.errors import Conflict, Unavailable
-from guidang_shared.periodic import repeat
 from guidang_shared.queue import flight, heartbeats
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.snapshot_cache import SnapshotCache
@@ -21,6 +20,7 @@ from guidang_shared.register import leases
 from guidang_shared.register.database import Register
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.snapshots import active_version
+from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 
 if TYPE_CHECKING:

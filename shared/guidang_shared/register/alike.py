@@ -6,12 +6,12 @@ from sqlalchemy import (
     select,
 )
 
-from guidang_shared.likeness import ALIKE, Shape
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register
 from guidang_shared.register.loading import load_records
 from guidang_shared.register.schema import results
 from guidang_shared.register.search import Filter
+from guidang_shared.review.likeness import ALIKE, Shape
 
 _row = results.c
 _CANDIDATES = 1_500

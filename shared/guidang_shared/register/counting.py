@@ -8,10 +8,10 @@ from sqlalchemy import (
     select,
 )
 
-from guidang_shared.archival_codes import year_of
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import results
 from guidang_shared.register.search import STATUSES, YEAR, Filter, Status
+from guidang_shared.review.archival_codes import year_of
 
 _row = results.c
 

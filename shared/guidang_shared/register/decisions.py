@@ -14,7 +14,7 @@ from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.loading import decode_record, load_records
 from guidang_shared.register.rewriting import chunks, lock_records, rewrite
 from guidang_shared.register.schema import changes, decisions, results
-from guidang_shared.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
+from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
 
 Kind = Literal["review", "import", "undo"]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import msgspec
 from sqlalchemy import delete, select
 
-from guidang_shared.job_kinds import Forecast
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.rewriting import CHUNK
 from guidang_shared.register.schema import documents, forecasts, jobs
+from guidang_shared.review.job_kinds import Forecast
 
 KEPT_DRY_RUNS = 5
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
 from guidang_shared.errors import Conflict, NotFound
-from guidang_shared.job_kinds import Request
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import jobs
+from guidang_shared.review.job_kinds import Request
 
 LEASE_SECONDS = 10
 MAX_ATTEMPTS = 3

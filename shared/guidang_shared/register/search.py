@@ -16,14 +16,14 @@ from sqlalchemy import (
     tuple_,
 )
 
-from guidang_shared.doc_numbers import normal_doc_number
 from guidang_shared.errors import BadInput
-from guidang_shared.normalise import normalise_line
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.loading import load_records
 from guidang_shared.register.schema import results
+from guidang_shared.text.doc_numbers import normal_doc_number
+from guidang_shared.text.normalise import normalise_line
 
 Status = Literal["doubtful", "accepted", "reviewed", "failed", "undecided", "numbered", "all"]
 

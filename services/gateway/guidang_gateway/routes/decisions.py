@@ -16,8 +16,8 @@ from guidang_gateway.workbench.sheet_import import ImportReport, SheetImport
 from guidang_shared.errors import BadInput
 from guidang_shared.register import decisions
 from guidang_shared.register.decisions import Decision, Outcome, Ruling
-from guidang_shared.reviewed_sheet import read_reviewed
-from guidang_shared.verdicts import Unconfirmed, Verdict
+from guidang_shared.review.verdicts import Unconfirmed, Verdict
+from guidang_shared.tables.reviewed_sheet import read_reviewed
 
 blueprint = Blueprint("decisions", __name__, url_prefix="/v1/decisions", description="Review")
 

@@ -19,7 +19,12 @@ from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job, ask_the_t
 from guidang_gateway.workbench.schemes import resolve
 from guidang_shared.documents import parse_document
 from guidang_shared.errors import BadInput
-from guidang_shared.job_kinds import (
+from guidang_shared.records import Record
+from guidang_shared.register import jobs
+from guidang_shared.register.events import log_event
+from guidang_shared.register.forecasts import list_forecasts
+from guidang_shared.register.jobs import Job
+from guidang_shared.review.job_kinds import (
     AskEncoder,
     DryRun,
     EncoderOffer,
@@ -29,11 +34,6 @@ from guidang_shared.job_kinds import (
     Try,
     Upload,
 )
-from guidang_shared.records import Record
-from guidang_shared.register import jobs
-from guidang_shared.register.events import log_event
-from guidang_shared.register.forecasts import list_forecasts
-from guidang_shared.register.jobs import Job
 from guidang_shared.uploads import MAX_FILE_BYTES
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/v1", description="The trainer's jobs")

@@ -19,7 +19,6 @@ from guidang_reader.reading import page_image, table_header
 from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
-from guidang_shared.likeness import CLOSE
 from guidang_shared.records import Record, revision_of
 from guidang_shared.register import search
 from guidang_shared.register.alike import find_alike
@@ -29,8 +28,9 @@ from guidang_shared.register.loading import decode_record, entry_pages
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.originals import original_of
 from guidang_shared.register.search import Filter
-from guidang_shared.scheme import Clause
-from guidang_shared.verdicts import verdict_of
+from guidang_shared.review.likeness import CLOSE
+from guidang_shared.review.verdicts import verdict_of
+from guidang_shared.scheme.parts import Clause
 
 blueprint = Blueprint("records", __name__, url_prefix="/v1", description="Finished records")
 

@@ -16,10 +16,10 @@ from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
 from guidang_gateway.workbench.schemes import SheetChanges, differences, resolve, scheme_of
 from guidang_shared.errors import BadInput
-from guidang_shared.job_kinds import Train
-from guidang_shared.scheme import Category, Period, Scheme
-from guidang_shared.scheme_files import MAX_SCHEME_BYTES, scheme_to_bytes, workbook_sheets
-from guidang_shared.scheme_sheets import SchemeMistakes, scheme_from_sheets, scheme_to_sheets
+from guidang_shared.review.job_kinds import Train
+from guidang_shared.scheme.files import MAX_SCHEME_BYTES, scheme_to_bytes, workbook_sheets
+from guidang_shared.scheme.parts import Category, Period, Scheme
+from guidang_shared.scheme.sheets import SchemeMistakes, scheme_from_sheets, scheme_to_sheets
 
 blueprint = Blueprint("schemes", __name__, url_prefix="/v1", description="Schemes")
 

@@ -12,9 +12,9 @@ from guidang_gateway.context import gateway
 from guidang_gateway.openapi import BINARY, returns
 from guidang_gateway.schemas import PublishQuery
 from guidang_gateway.views import as_json
-from guidang_shared.memory import return_freed_memory
 from guidang_shared.register import snapshots
 from guidang_shared.register.snapshots import Published
+from guidang_shared.runtime.memory import return_freed_memory
 from guidang_shared.snapshot import MAX_SNAPSHOT_BYTES, Snapshot
 
 blueprint = Blueprint("snapshots", __name__, url_prefix="/v1/snapshots", description="Snapshots")

@@ -8,11 +8,11 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.progress import is_batch
 from guidang_gateway.views import as_json
 from guidang_shared.errors import BadInput, NotFound, Unavailable
-from guidang_shared.job_kinds import Request
-from guidang_shared.periodic import repeat
 from guidang_shared.queue.heartbeats import live_workers
 from guidang_shared.register import jobs
 from guidang_shared.register.jobs import Job
+from guidang_shared.review.job_kinds import Request
+from guidang_shared.runtime.periodic import repeat
 
 _QUICK_SECONDS = 60
 A_JOB = {

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import MAX_PAGE, PageQuery, WaitQuery, id_field, text_field
-from guidang_shared.archival_codes import STANDARD_PATTERN
 from guidang_shared.documents import MAX_FIELD_CHARS
-from guidang_shared.model import Method
+from guidang_shared.learned.model import Method
 from guidang_shared.register.rewriting import CHUNK
 from guidang_shared.register.search import Status
+from guidang_shared.review.archival_codes import STANDARD_PATTERN
 
 MAX_GROUP = 200
 MAX_SERIAL = 2**53

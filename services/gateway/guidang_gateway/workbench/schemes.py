@@ -8,10 +8,10 @@ from msgspec import Struct
 from guidang_gateway.context import gateway
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
-from guidang_shared.scheme import Scheme
-from guidang_shared.scheme_sheets import scheme_to_sheets
+from guidang_shared.review.verdicts import Reviewing
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.scheme.sheets import scheme_to_sheets
 from guidang_shared.snapshot import Snapshot
-from guidang_shared.verdicts import Reviewing
 
 Row = list[str | int]
 

@@ -11,8 +11,8 @@ from guidang_shared.register.database import Register
 from guidang_shared.register.decisions import Ruling
 from guidang_shared.register.loading import load_records
 from guidang_shared.register.rewriting import CHUNK
-from guidang_shared.reviewed_sheet import Reviewed
-from guidang_shared.verdicts import Reviewing, Verdict, verdict_of
+from guidang_shared.review.verdicts import Reviewing, Verdict, verdict_of
+from guidang_shared.tables.reviewed_sheet import Reviewed
 
 _PROBLEMS_LISTED = 200
 

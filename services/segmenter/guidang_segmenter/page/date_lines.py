@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from guidang_shared.dates import parse_date
-from guidang_shared.normalise import HAN
-from guidang_shared.numerals import DIGITS, NUMERALS
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.normalise import HAN
+from guidang_shared.text.numerals import DIGITS, NUMERALS
 
 DATE = (
     f"(?:[{DIGITS}]{{4}}|民国[{NUMERALS}]{{1,3}})年"

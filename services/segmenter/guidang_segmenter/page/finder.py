@@ -9,8 +9,8 @@ from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
 from guidang_segmenter.page.issuers import best_reading, may_be_same
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
 from guidang_segmenter.page.signature import Signature, find_signature
-from guidang_shared.normalise import fold, normalise
 from guidang_shared.records import Fields
+from guidang_shared.text.normalise import fold, normalise
 
 _SLIP_TOP_CHARS = 200
 _PAST_FIRST_SENTENCE_CHARS = 100

@@ -16,10 +16,10 @@ from guidang_segmenter.page.lines import (
 )
 from guidang_segmenter.page.number_lines import is_blank_number, number_on
 from guidang_segmenter.page.series import Series, is_issue, series_named
-from guidang_shared.dates import parse_date
-from guidang_shared.doc_numbers import DocNumber
-from guidang_shared.normalise import normalise_line
 from guidang_shared.records import Fields
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.doc_numbers import DocNumber
+from guidang_shared.text.normalise import normalise_line
 
 HEAD_CHARS = 1_500
 _MAX_LINES = 60

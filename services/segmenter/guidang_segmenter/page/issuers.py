@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from guidang_shared.normalise import HAN, normalise_line
+from guidang_shared.text.normalise import HAN, normalise_line
 
 _JOINT = "、"
 _LONGEST_LINE = 400

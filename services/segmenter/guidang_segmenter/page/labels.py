@@ -4,10 +4,10 @@ import re
 
 from guidang_segmenter.page.issuers import joined, names_in
 from guidang_segmenter.page.number_lines import number_on
-from guidang_shared.dates import parse_date
-from guidang_shared.doc_numbers import normal_doc_number
-from guidang_shared.normalise import normalise_line
 from guidang_shared.records import Fields
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.doc_numbers import normal_doc_number
+from guidang_shared.text.normalise import normalise_line
 
 _TITLE = "(?:文件|来文|公文)?(?:标题|题名)|文件名称|事由"
 _NUMBER = "[发来]文字号|[来原]文(?:文号|编号|号)|文件(?:编号|字号)|(?<![收发])文号"

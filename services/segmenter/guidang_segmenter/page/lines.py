@@ -5,8 +5,8 @@ import re
 from guidang_segmenter.page.issuers import names_in
 from guidang_segmenter.page.number_lines import MARKS
 from guidang_segmenter.page.titles import OFFICIAL_KINDS, is_formal, title_in
-from guidang_shared.doc_numbers import CLOSING_BRACKETS, OPENING_BRACKETS
-from guidang_shared.normalise import HAN, normalise_line
+from guidang_shared.text.doc_numbers import CLOSING_BRACKETS, OPENING_BRACKETS
+from guidang_shared.text.normalise import HAN, normalise_line
 
 _LONGEST_PRINTED_LINE = 60
 _YEAR_AND_SERIAL = rf"[{OPENING_BRACKETS}] ?\d{{4}} ?[{CLOSING_BRACKETS}] ?第? ?\d{{1,5}} ?号"

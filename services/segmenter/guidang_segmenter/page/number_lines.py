@@ -2,8 +2,8 @@
 
 import re
 
-from guidang_shared.doc_numbers import DocNumber, parse_doc_number
-from guidang_shared.normalise import HAN
+from guidang_shared.text.doc_numbers import DocNumber, parse_doc_number
+from guidang_shared.text.normalise import HAN
 
 # Secrecy, urgency and disclosure, which share the number's line in letters and in OCR output.
 MARKS = (

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from guidang_segmenter.page.issuers import names_in
-from guidang_shared.normalise import normalise_line
+from guidang_shared.text.normalise import normalise_line
 
 _BULLETINS = ("简报", "简讯", "快报", "专报", "动态", "信息")
 _NAME = re.compile(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from guidang_shared.scores import LabelScores
+from guidang_shared.review.scores import LabelScores
 from guidang_trainer.evaluation import Evaluation
 from guidang_trainer.report import tables
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from guidang_shared.errors import BadInput
-from guidang_shared.normalise import normalise_line
-from guidang_shared.periods import Periods, period_code, standard_period
-from guidang_shared.scheme import (
+from guidang_shared.scheme.check import find_faults
+from guidang_shared.scheme.layout import LAYOUTS, Layout, Mistake, Rows, find_layout, labelled_rows
+from guidang_shared.scheme.parts import (
     DECISIVE,
     FORMAT,
     Category,
@@ -21,8 +21,8 @@ from guidang_shared.scheme import (
     Variant,
     category_spellings,
 )
-from guidang_shared.scheme_check import find_faults
-from guidang_shared.scheme_layout import LAYOUTS, Layout, Mistake, Rows, find_layout, labelled_rows
+from guidang_shared.scheme.periods import Periods, period_code, standard_period
+from guidang_shared.text.normalise import normalise_line
 
 Sheets = Mapping[str, Rows]
 _Row = dict[str, str]

@@ -7,13 +7,13 @@ import numpy as np
 from msgspec import Struct
 
 from guidang_shared.evidence import Evidence, ExampleEvidence, RunnerUpEvidence, WordEvidence
+from guidang_shared.learned.model import Head, Vocabulary
+from guidang_shared.learned.scoring import Scorer, Scores
+from guidang_shared.learned.sparse import Rows
+from guidang_shared.learned.tiers import revise
 from guidang_shared.lots import ClassifiedLot
-from guidang_shared.model import Head, Vocabulary
 from guidang_shared.records import Doubt
-from guidang_shared.scoring import Scorer, Scores
 from guidang_shared.snapshot import Snapshot
-from guidang_shared.sparse import Rows
-from guidang_shared.tiers import revise
 
 UNFAMILIAR = "unfamiliar"
 SHOWN_WORDS = 3

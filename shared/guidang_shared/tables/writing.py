@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any
 
-from guidang_shared.tables import Cell, cell_text
+from guidang_shared.tables.reading import Cell, cell_text
 
 if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet

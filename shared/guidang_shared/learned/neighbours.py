@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.sparse import Rows
 
 # The most cosines held at once, whatever the number of examples.
 _CELLS = 4_000_000

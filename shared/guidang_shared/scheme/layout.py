@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from guidang_shared.normalise import normalise_line
-from guidang_shared.tables import Cell, cell_text
+from guidang_shared.tables.reading import Cell, cell_text
+from guidang_shared.text.normalise import normalise_line
 
 Rows = Sequence[Sequence[Cell | None]]
 

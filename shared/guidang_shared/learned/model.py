@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from guidang_shared.array_checks import require, require_array
-from guidang_shared.pretrained import Pretrained, Tier
-from guidang_shared.sparse import Rows
+from guidang_shared.learned.array_checks import require, require_array
+from guidang_shared.learned.pretrained import Pretrained, Tier
+from guidang_shared.learned.sparse import Rows
 
 Method = Literal["blend", "archive-knn", "web-vsm", "web-vsm-plain"]
 NeighbourRule = Literal["class-mean", "vote", "nearest"]

@@ -3,7 +3,7 @@
 import re
 
 from guidang_shared.errors import BadInput
-from guidang_shared.scheme import Scheme
+from guidang_shared.scheme.parts import Scheme
 
 # The form of DA/T 22-2015.
 STANDARD_PATTERN = "{fonds}-WS·{year}-{period}-{category}-{item}"

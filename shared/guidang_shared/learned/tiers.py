@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from guidang_shared.learned.model import Head
+from guidang_shared.learned.pretrained import EMBEDDED, ENCODED, Tier
+from guidang_shared.learned.scoring import Scores, softmax
 from guidang_shared.lots import Features
-from guidang_shared.model import Head
-from guidang_shared.pretrained import EMBEDDED, ENCODED, Tier
-from guidang_shared.scoring import Scores, softmax
 
 _LEAST_PROBABILITY = 1e-12
 

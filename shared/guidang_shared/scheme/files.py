@@ -7,11 +7,11 @@ from importlib import resources
 from pathlib import Path
 
 from guidang_shared.errors import BadInput, Conflict, TooLarge
-from guidang_shared.scheme import Scheme
-from guidang_shared.scheme_layout import Mistake, is_header
-from guidang_shared.scheme_sheets import scheme_from_sheets, scheme_to_sheets
-from guidang_shared.table_writing import Table, write_csv, write_workbook
-from guidang_shared.tables import OLE_MAGIC, ZIP_MAGIC, Cell, Sheet, cell_text, read_sheets
+from guidang_shared.scheme.layout import Mistake, is_header
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.scheme.sheets import scheme_from_sheets, scheme_to_sheets
+from guidang_shared.tables.reading import OLE_MAGIC, ZIP_MAGIC, Cell, Sheet, cell_text, read_sheets
+from guidang_shared.tables.writing import Table, write_csv, write_workbook
 
 MAX_SCHEME_BYTES = 32 * 1024**2
 
@@ -23,7 +23,7 @@ _WIDEST_COLUMN = 60
 @cache
 def starter_scheme() -> Scheme:
     """The built-in scheme for an industrial enterprise. It is model-labelled and not official."""
-    files = resources.files("guidang_shared").joinpath("starter").iterdir()
+    files = resources.files("guidang_shared.scheme").joinpath("starter").iterdir()
     return scheme_from_sheets(
         {
             file.name.removesuffix(".csv"): list(csv.reader(file.read_text("utf-8").splitlines()))

@@ -8,10 +8,10 @@ from typing import IO, Any, Literal
 
 from guidang_shared.chinese import describe, period_name, review_reason
 from guidang_shared.documents import Document, Rejected, Source
-from guidang_shared.own_columns import header_of, restore_cell
 from guidang_shared.records import Record, revision_of
-from guidang_shared.table_writing import Table, write_csv, write_workbook
-from guidang_shared.tables import MAX_COLUMNS, MAX_ROWS, Cell
+from guidang_shared.tables.own_columns import header_of, restore_cell
+from guidang_shared.tables.reading import MAX_COLUMNS, MAX_ROWS, Cell
+from guidang_shared.tables.writing import Table, write_csv, write_workbook
 
 CATEGORY, PERIOD, RECORD_ID, REVISION = "判定类别", "判定期限", "记录ID", "修订"
 # Fields that were found in the text, and not given.

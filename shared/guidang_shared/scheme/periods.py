@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from guidang_shared.scheme import Period
+from guidang_shared.scheme.parts import Period
 
 MAX_YEARS = 100
 # Smaller bare numbers are the codes of some system, in which 1 often means 永久.

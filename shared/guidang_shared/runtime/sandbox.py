@@ -84,7 +84,7 @@ def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
 class _Child:
     def __init__(self, *limits: int) -> None:
         # -P keeps the working folder, which may hold anyone's files, off the import path.
-        command = [sys.executable, "-P", "-m", "guidang_shared.sandbox_child"]
+        command = [sys.executable, "-P", "-m", "guidang_shared.runtime.sandbox_child"]
         self._process = subprocess.Popen(
             [*command, *map(str, limits)],
             stdin=subprocess.PIPE,

@@ -2,11 +2,11 @@
 
 import re
 
-from guidang_shared.content import Content
 from guidang_shared.documents import Document
-from guidang_shared.normalise import normalise
+from guidang_shared.learned.content import Content
 from guidang_shared.records import Record
 from guidang_shared.snapshot import Snapshot
+from guidang_shared.text.normalise import normalise
 
 TEXT_CHARS = 100
 

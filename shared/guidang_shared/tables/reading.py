@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from guidang_shared.decoding import decode_text
-from guidang_shared.delimited import split_rows
 from guidang_shared.errors import BadInput, TooLarge
+from guidang_shared.tables.delimited import split_rows
+from guidang_shared.text.decoding import decode_text
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 1_000

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from guidang_shared.documents import Document
-from guidang_shared.scheme import Scheme, Term
+from guidang_shared.scheme.parts import Scheme, Term
 
 
 class _Request(Struct, frozen=True, tag_field="kind"):

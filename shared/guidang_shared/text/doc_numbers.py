@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from guidang_shared.normalise import HAN, normalise_line
-from guidang_shared.numerals import DIGITS, NUMERALS, full_year, read_number
+from guidang_shared.text.normalise import HAN, normalise_line
+from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_number
 
 OPENING_BRACKETS = r"〔\[（(【〖<〈《{「"
 CLOSING_BRACKETS = r"〕\]）)】〗>〉》}」"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from guidang_shared.documents import Source
-from guidang_shared.normalise import normalise_line
-from guidang_shared.periods import Periods, period_code
 from guidang_shared.records import Declared, Record
-from guidang_shared.scheme import Scheme, category_spellings
+from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.periods import Periods, period_code
+from guidang_shared.text.normalise import normalise_line
 
 NO_ANSWER = "(no answer)"
 _CURVE_POINTS = 100

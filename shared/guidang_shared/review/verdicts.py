@@ -5,14 +5,14 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guidang_shared.dates import parse_date
-from guidang_shared.doc_numbers import normal_doc_number
 from guidang_shared.errors import BadInput, Conflict
 from guidang_shared.evidence import Evidence, TermEvidence
-from guidang_shared.normalise import normalise_line
-from guidang_shared.periods import Periods, due_date
 from guidang_shared.records import CategoryAnswer, Decided, Fields, Record, RetentionAnswer
-from guidang_shared.scheme import Scheme, category_spellings
+from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.periods import Periods, due_date
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.doc_numbers import normal_doc_number
+from guidang_shared.text.normalise import normalise_line
 
 BY_PERSON = "person"
 

@@ -4,8 +4,8 @@ import datetime
 import re
 from functools import lru_cache
 
-from guidang_shared.normalise import normalise_line
-from guidang_shared.numerals import DIGITS, NUMERALS, full_year, read_number
+from guidang_shared.text.normalise import normalise_line
+from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_number
 
 _LONGEST = 80
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from msgspec import Struct
 
 from guidang_shared.errors import BadInput
-from guidang_shared.periods import MAX_YEARS, Periods
-from guidang_shared.scheme import FORMAT, WEIGHTS, Scheme
+from guidang_shared.scheme.parts import FORMAT, WEIGHTS, Scheme
+from guidang_shared.scheme.periods import MAX_YEARS, Periods
 
 _CODE = re.compile(r"\w{1,12}")
 

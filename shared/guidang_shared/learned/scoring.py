@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guidang_shared.learned.model import Head, NeighbourRule
+from guidang_shared.learned.neighbours import Index, Nearest, class_means, gist, nearest_of
+from guidang_shared.learned.sparse import Rows
 from guidang_shared.lots import Features
-from guidang_shared.model import Head, NeighbourRule
-from guidang_shared.neighbours import Index, Nearest, class_means, gist, nearest_of
-from guidang_shared.sparse import Rows
 
 VOTERS = 15
 NEAREST = 4

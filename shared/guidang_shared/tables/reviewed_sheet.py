@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from guidang_shared.documents import Source
 from guidang_shared.errors import BadInput
-from guidang_shared.result_sheet import CATEGORY, FOUND, PERIOD, RECORD_ID, REVISION
-from guidang_shared.tables import cell_text, read_sheets
+from guidang_shared.tables.reading import cell_text, read_sheets
+from guidang_shared.tables.result_sheet import CATEGORY, FOUND, PERIOD, RECORD_ID, REVISION
 
 _NEEDED = (RECORD_ID, CATEGORY, PERIOD)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from guidang_shared.tables import Cell, cell_text
+from guidang_shared.tables.reading import Cell, cell_text
 
 # Sets a repeated or empty header apart from its twins.
 _TWIN = "\x1f"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from guidang_shared.errors import GuidangError
-from guidang_shared.sandbox import Crashed
+from guidang_shared.runtime.sandbox import Crashed
 
 _GRACE_SECONDS = 5
 

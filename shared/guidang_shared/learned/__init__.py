@@ -1,0 +1,1 @@
+"""What a snapshot has learned from examples, and how that scores a document."""

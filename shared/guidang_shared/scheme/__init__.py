@@ -1,0 +1,1 @@
+"""What an archivist edits, its files and its checks."""

@@ -1,0 +1,1 @@
+"""Workbooks and delimited text, read and written."""

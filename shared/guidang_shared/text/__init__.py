@@ -1,0 +1,1 @@
+"""One spelling for text, dates and numbers."""
