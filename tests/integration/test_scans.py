@@ -39,7 +39,7 @@ def test_a_blank_scan_is_rejected(size):
 def test_without_the_extra_a_scan_names_it_and_a_text_page_is_still_used(monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
     ocr._engine.cache_clear()
-    with pytest.raises(Unavailable, match=r"guidang\[ocr\]"):
+    with pytest.raises(Unavailable, match="the `ocr` extra"):
         parsing.recognise_scan(Format.IMAGE, "a.png", SEALED_PAGE.read_bytes())
     mixed = pdf([typeset(NOTICE[:5]), None])
     assert NOTICE[2] in parsing.recognise_scan(Format.PDF, "a.pdf", mixed).text
