@@ -182,7 +182,7 @@ class _Run:
         report.lost = len(self._sent.keys() - results.keys())
         report.lost += sum(client.task(scan)["state"] != "done" for scan in self._scans)
         with psycopg.connect(database_url) as connection:
-            # Uploads that a fault cut short are cleared away by the sweep.
+            # Uploads that a fault cut short are cleared away by a gateway.
             unsealed = "SELECT count(*) FROM batches WHERE open_until IS NOT NULL"
             eventually(lambda: connection.execute(unsealed).fetchone() == (0,))
             (report.stored,) = connection.execute("SELECT count(*) FROM documents").fetchone()

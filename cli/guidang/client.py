@@ -121,12 +121,13 @@ class Client:
         headers = {**self._headers, **(headers or {})}
         keyed = "Idempotency-Key" in headers
         passing = (errors.Unavailable, errors.Conflict) if keyed else (errors.Unavailable,)
-        deadline = time.monotonic() + (self.patience if keyed or method == "GET" else 0)
-        delay = 0.1
+        patience = self.patience if keyed or method == "GET" else 0
+        deadline, delay = None, 0.1
         while True:
             try:
                 return self._request_once(method, path, body, headers, preload_content)
             except passing:
+                deadline = deadline or time.monotonic() + patience
                 if time.monotonic() + delay > deadline:
                     raise
                 time.sleep(delay)

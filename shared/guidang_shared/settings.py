@@ -23,7 +23,7 @@ class Settings(Struct, frozen=True):
     token: Annotated[str, Meta(pattern=r"^[!-~]+$")] | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65535)] = 8000
-    gateway_processes: _Positive = 1
+    gateway_processes: _Positive = 2
     max_backlog: _Positive = 2_000_000
     stage_seconds: _Positive = 60
     webhook_urls: Annotated[str, Meta(pattern=r"^(https?://\S+\s*)+$")] | None = None

@@ -2,11 +2,13 @@
 
 import base64
 import hmac
+import io
 import json
 import random
 import subprocess
 import sys
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -18,9 +20,13 @@ import urllib3
 
 from guidang.client import Client
 from guidang_gateway.waiting import MAX_WAITERS
+from guidang_shared.documents import Document, Source
 from guidang_shared.errors import Overloaded
+from guidang_shared.register import filing, leases
+from guidang_shared.register.database import Register
+from guidang_shared.register.documents import in_chunks
 from guidang_shared.roles import MAIN_ROLES
-from harness.samples import invented_titles
+from harness.samples import invented_titles, scanned_page
 from harness.servers import RedisServer, eventually, postgres_program
 from harness.stacks import TOKEN, SplitStack
 
@@ -75,17 +81,20 @@ def test_with_the_register_down_nothing_is_accepted(start, postgres):
             ask(stack, "POST", "/v1/batches", json=[NOTICE]),
             ask(stack, "GET", "/healthz"),
         ]
+        guess = {"Authorization": "Bearer guess"}
+        stranger = urllib3.request("GET", f"{stack.url}/v1/me", headers=guess, retries=False)
     finally:
         postgres.start()
     assert [(answer.status, "Retry-After" in answer.headers) for answer in answers] == [
         (503, True)
     ] * 3
+    assert "127.0.0.1" not in stranger.data.decode()
     assert ask(stack, "POST", "/v1/documents", json=NOTICE).status == 202
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets another process's file size limit")
 def test_when_the_register_cannot_grow_nothing_is_accepted(start):
-    stack = start("gateway")
+    stack = start("gateway", gateway_processes=1)
     (serving,) = psutil.Process(stack.processes("gateway")[0].pid).children()
     unlimited = serving.rlimit(psutil.RLIMIT_FSIZE)
     serving.rlimit(psutil.RLIMIT_FSIZE, (1_000_000, unlimited[1]))
@@ -114,7 +123,7 @@ def test_a_backlog_is_refused_past_its_limit_and_can_be_cancelled(start):
 
 
 def test_waiting_clients_neither_starve_the_gateway_nor_delay_its_stop(start):
-    stack = start("gateway")
+    stack = start("gateway", gateway_processes=1)
     path = f"/v1/tasks/{stack.client.submit(NOTICE)['id']}?wait=60"
     extra = 100
     with ThreadPoolExecutor(MAX_WAITERS + extra) as pool:
@@ -139,6 +148,40 @@ def test_a_document_that_breaks_its_worker_fails_alone_and_can_be_retried(
     (stack.data / "cured").touch()
     stack.client.call("POST", f"/v1/tasks/{failed['id']}/retry")
     assert stack.client.wait(batch_id)["done"] == neighbours + 1
+
+
+def test_a_cancelled_batch_of_files_resumes_with_its_unread_files_and_scans(start):
+    stack, archive = start("gateway", "reader"), io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as folder:
+        folder.writestr("scan.png", scanned_page())
+    scans = stack.client.submit_files([("a.zip", archive.getvalue())])
+    eventually(lambda: stack.client.task(scans)["total"])
+    stack.remove(stack.processes("reader")[0])
+    unread = stack.client.submit_files([("b.csv", "题名\n党费收缴\n记账凭证\n".encode())])
+    for batch_id in (scans, unread):
+        assert stack.client.call("POST", f"/v1/batches/{batch_id}/cancel")["failed"] == 1
+        stack.client.call("POST", f"/v1/tasks/{batch_id}/retry")
+    for role in ("reader", "ocr", *MAIN_ROLES):
+        stack.add(role)
+    batches = [stack.client.wait(batch_id) for batch_id in (scans, unread)]
+    assert [(b["state"], b["total"], b["done"]) for b in batches] == [
+        ("done", 1, 1),
+        ("done", 2, 2),
+    ]
+
+
+@pytest.mark.parametrize(("stored_row", "failed"), [(2, 0), (9, 1)])
+def test_reading_resumes_only_where_the_rows_still_line_up(start, stored_row, failed):
+    stack = start()
+    batch_id = stack.client.submit_files([("a.csv", "题名\n一\n二\n".encode())])
+    with closing(Register(f"sqlite:///{stack.data}/register.sqlite")) as register:
+        token = leases.claim(register, "reader", 1, 1).token
+        first = Document(title="一", source=Source("a.csv", row=stored_row))
+        filing.add_rows_read(register, token, next(in_chunks([first])))
+        leases.release(register, token)
+    stack.add("reader")
+    batch = stack.client.wait(batch_id)
+    assert (batch["total"], batch["failed"]) == (2, failed)
 
 
 def test_workers_join_and_leave_under_load_over_tls(start, postgres):

@@ -25,7 +25,8 @@ from guidang_shared.register.documents import in_chunks, unfinished_documents
 from guidang_shared.register.lone_intake import LoneIntake
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.originals import Original, original_of
-from guidang_shared.register.reopening import retry_failed
+from guidang_shared.register.reopening import reopen
+from guidang_shared.register.retrying import retry_failed
 
 
 @pytest.fixture(autouse=True)
@@ -287,3 +288,23 @@ def test_deleting_a_batch_leaves_the_others_whole(register):
     with pytest.raises(NotFound):
         find_batch(register, mistake)
     assert len(records_of(register, kept)) == count(register, schema.documents) == 3
+
+
+def test_a_batch_that_is_being_deleted_gets_no_new_work(register):
+    add_batch(register, titles(3))
+    finish_all(register)
+    with register.write() as connection:
+        connection.execute(update(schema.batches).values(open_until=0))
+    reopen(register, schema.results.c.state == "done")
+    assert count(register, schema.bundles) == 0
+
+
+def test_a_batch_that_is_being_reclassified_cannot_be_cancelled(register):
+    batch_id = add_batch(register, titles(3))
+    finish_all(register)
+    reopen(register, schema.results.c.state == "done")
+    cancel_batch(register, batch_id)
+    assert find_batch(register, batch_id).state == "queued"
+    finish_all(register)
+    batch = find_batch(register, batch_id)
+    assert (batch.state, batch.done) == ("done", 3)

@@ -1,7 +1,8 @@
 """Who may call what. A route that names no roles is for admins alone."""
 
 import hmac
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from flask import current_app, g, request
@@ -9,6 +10,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from guidang_gateway.context import gateway
+from guidang_shared.errors import Unavailable
 from guidang_shared.register.tokens import ADMIN, Caller, Role, find_caller, token_hash
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -47,12 +49,22 @@ def _identify() -> Caller:
     if scheme.lower() == "bearer" and (secret := secret.strip()):
         if hmac.compare_digest(secret.encode(), (gateway().settings.token or "").encode()):
             return ADMIN
-        if found := find_caller(gateway().register, token_hash(secret)):
-            return found
+        with keeping_the_address():
+            if found := find_caller(gateway().register, token_hash(secret)):
+                return found
     raise Unauthorized(
         "Send a valid token as `Authorization: Bearer TOKEN`",
         www_authenticate=WWWAuthenticate("bearer"),
     )
+
+
+@contextmanager
+def keeping_the_address() -> Iterator[None]:
+    """For callers not yet known: the cause of an outage names the database's host."""
+    try:
+        yield
+    except Unavailable:
+        raise Unavailable("The register does not answer") from None
 
 
 def caller() -> Caller:

@@ -11,9 +11,11 @@ from guidang_gateway.webhooks import deliver_in_background
 from guidang_shared.errors import Overloaded
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register.backlog import backlog
+from guidang_shared.register.batches import delete_abandoned_batches
 from guidang_shared.register.database import Register
 from guidang_shared.register.lone_intake import LoneIntake
 from guidang_shared.register.migrate import migrate
+from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 
 
@@ -29,6 +31,10 @@ class Gateway:
         self._backlog = 0
         self._backlog_counted_at = 0.0
         deliver_in_background(self.register, settings, self.stopping)
+        repeat(self.clear_abandoned_batches, 2, self.stopping)
+
+    def clear_abandoned_batches(self) -> None:
+        delete_abandoned_batches(self.register)
 
     def check_backlog(self) -> None:
         if time.monotonic() - self._backlog_counted_at > 1:

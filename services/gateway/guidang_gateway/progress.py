@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from guidang_gateway.access import only_owner
 from guidang_gateway.context import gateway
-from guidang_gateway.views import TaskState, record_json, roles_of_lots, state_of
+from guidang_gateway.views import TaskState, record_json, roles_of_lots, state_of, visible_progress
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids, lookup
 from guidang_shared.register.batches import Progress, find_batch
@@ -26,7 +26,7 @@ def is_batch(task_id: str) -> bool:
 def visible_batch(batch_id: str) -> Progress:
     if not is_batch(batch_id):
         raise NotFound(f"No batch {batch_id}")
-    return find_batch(gateway().register, batch_id, only_owner())
+    return visible_progress(find_batch(gateway().register, batch_id, only_owner()))
 
 
 def await_task(task_id: str, seconds: float) -> tuple[bool, Progress | bytes]:

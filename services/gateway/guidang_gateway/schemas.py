@@ -17,7 +17,9 @@ def id_field(**options: object) -> fields.String:
 
 
 def text_field(longest: int = 200, **options: object) -> fields.String:
-    printable = validate.Regexp(r"^[^\x00-\x1f\ud800-\udfff]*$", error="Has a control character.")
+    printable = validate.Regexp(
+        r"^[^\x00-\x1f\ud800-\udfff]*$(?!\n)", error="Has a control character."
+    )
     return fields.String(validate=[validate.Length(max=longest), printable], **options)  # type: ignore[arg-type]
 
 

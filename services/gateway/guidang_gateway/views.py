@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 import msgspec
-from flask import Response
+from flask import Response, g
 from msgspec import Struct
 
 from guidang_gateway.access import caller
@@ -14,9 +14,12 @@ from guidang_shared.errors import Unavailable
 from guidang_shared.evidence import Evidence, ExampleEvidence
 from guidang_shared.queue import flight
 from guidang_shared.records import Fields, Record, State
+from guidang_shared.register import ids
+from guidang_shared.register.batches import Progress
 from guidang_shared.register.bundles import Bundle
 from guidang_shared.register.loading import decode_record
 from guidang_shared.register.lookup import Entry
+from guidang_shared.register.originals import owner_of_file
 
 _STATE_AT: dict[str, State] = {
     "reader": "reading",
@@ -74,7 +77,7 @@ def record_json(entry: Entry) -> bytes:
 
 
 def visible_record(entry: Entry) -> Record:
-    """An intake token sees no example's text: examples are other people's documents."""
+    """An intake token learns nothing of other people's documents, examples included."""
     if entry.record is None:
         return unfinished_record(entry)
     record = decode_record(entry.record)
@@ -82,7 +85,21 @@ def visible_record(entry: Entry) -> Record:
         for answer in (record.category, record.retention):
             if answer:
                 answer.evidence[:] = map(_without_text, answer.evidence)
+        if record.duplicate_of and not _sent_by_caller(ids.file_of(record.duplicate_of)):
+            return msgspec.structs.replace(record, duplicate_of=None)
     return record
+
+
+def _sent_by_caller(file_id: str) -> bool:
+    owners = g.setdefault("owners", {})
+    if file_id not in owners:
+        owners[file_id] = owner_of_file(gateway().register, file_id)
+    return bool(owners[file_id] == caller().name)
+
+
+def visible_progress(batch: Progress) -> Progress:
+    """A batch is named after its file, which may bear a document's title."""
+    return msgspec.structs.replace(batch, name=None) if caller().role == "monitor" else batch
 
 
 def _without_text(item: Evidence) -> Evidence:

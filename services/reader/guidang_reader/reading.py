@@ -42,8 +42,8 @@ def read_scan(scan: Scan) -> Document | Rejected:
         return _rejected(scan.name, error)
 
 
-def page_image(name: str, data: bytes, member: str | None, page: int) -> bytes:
-    """A page as JPEG. `member` is the document's `Source.file`, and pages count from 1."""
+def scan_within(name: str, data: bytes, member: str | None) -> Scan:
+    """The file itself, or the one inside a ZIP file that a document's `Source.file` names."""
     while member and member != name and binary_format(data) is Format.ZIP:
         for inner, load in Unpacking().members(name, data):
             if f"{member}/".startswith(f"{inner}/"):
@@ -51,6 +51,12 @@ def page_image(name: str, data: bytes, member: str | None, page: int) -> bytes:
                 break
         else:
             raise NotFound(f"{name} does not hold {member}")
+    return Scan(name, data)
+
+
+def page_image(name: str, data: bytes, member: str | None, page: int) -> bytes:
+    """A page as JPEG. `member` is the document's `Source.file`, and pages count from 1."""
+    data = scan_within(name, data, member).data
     kind = _paged_format(data)
     return _parsers.call(parsing.draw_page, kind, data, page, seconds=limits.PARSER_SECONDS)
 

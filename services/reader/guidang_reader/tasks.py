@@ -6,13 +6,15 @@ from typing import Any
 
 import msgspec
 
-from guidang_reader.reading import read_file, read_scan
+from guidang_reader.reading import read_file, read_scan, scan_within
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
+from guidang_shared.errors import BadInput
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register import filing, ids, leases
-from guidang_shared.register.bundles import attachment
+from guidang_shared.register.bundles import Bundle, attachment
 from guidang_shared.register.documents import in_chunks
+from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.originals import original_of
 
 Items = Iterator[Document | Rejected | Scan]
@@ -26,7 +28,8 @@ def read(worker: Worker, _: str | None) -> None:
             original = original_of(worker.register, file.first_id)
             items = read_file(original.name, original.content, original.column_mapping or None)
             if file.batch_id:
-                _add_to_batch(worker, lease.token, original.name, items, file.size)
+                rest = _after_bookmark(worker, file, _within_limit(original.name, items))
+                _add_to_batch(worker, lease.token, rest)
             else:
                 _read_lone(worker, lease.token, original.name, items)
 
@@ -42,10 +45,26 @@ def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
         _hand_on(worker, token, item)
 
 
-def _add_to_batch(worker: Worker, token: str, name: str, items: Items, already: int) -> None:
+def _after_bookmark(worker: Worker, file: Bundle, items: Items) -> Items:
+    """Skip the rows stored before. If a parser failed in one pass only, they no longer line up."""
+    if file.size:
+        item = next(islice(items, file.size - 1, None), None)
+        source = Source(item.name) if isinstance(item, Scan) else item and item.source
+        last_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - 1)
+        if source != _source_of(worker, last_id):
+            raise BadInput("The file did not read as it did before")
+    return items
+
+
+def _source_of(worker: Worker, document_id: str) -> Source | None:
+    item = find_entry(worker.register, document_id, with_item=True).item
+    return item.source if item else None
+
+
+def _add_to_batch(worker: Worker, token: str, items: Items) -> None:
     register = worker.register
     run: Any
-    for are_scans, run in groupby(islice(_within_limit(name, items), already, None), _is_scan):
+    for are_scans, run in groupby(items, _is_scan):
         for step in run if are_scans else in_chunks(run):
             if worker.stopping.is_set():
                 return leases.release(register, token)
@@ -75,8 +94,16 @@ def _within_limit(name: str, items: Items) -> Items:
 def recognise(worker: Worker, _: str | None) -> None:
     for lease in worker.claims():
         with worker.holding(lease.token):
-            if packed := attachment(worker.register, lease.bundles[0]):
-                _hand_on(worker, lease.token, read_scan(msgspec.msgpack.decode(packed, type=Scan)))
+            _hand_on(worker, lease.token, read_scan(_scan_of(worker, lease.bundles[0])))
+
+
+def _scan_of(worker: Worker, bundle: Bundle) -> Scan:
+    """A retried scan has lost its attachment, and is found in the uploaded file again."""
+    if packed := attachment(worker.register, bundle):
+        return msgspec.msgpack.decode(packed, type=Scan)
+    original = original_of(worker.register, bundle.first_id)
+    source = _source_of(worker, bundle.first_id)
+    return scan_within(original.name, original.content, source.file if source else None)
 
 
 def _hand_on(worker: Worker, token: str, item: Document | Rejected) -> None:

@@ -10,7 +10,6 @@ from guidang_shared.queue import counters, flight
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
 from guidang_shared.register import leases
-from guidang_shared.register.batches import delete_abandoned_batches
 from guidang_shared.register.database import Register
 from guidang_shared.register.finishing import give_up, skip_second_opinions
 from guidang_shared.roles import MAIN_ROLES
@@ -65,7 +64,6 @@ class Sweeper:
             self._role
         ):
             self._broker.wake(self._role)
-        delete_abandoned_batches(self._register)
 
     def _look(self, tokens: list[str], workers: dict[str, Heartbeat]) -> list[_Sighting]:
         positions = flight.positions(self._broker, tokens)

@@ -25,6 +25,15 @@ class Waiting(NamedTuple):
     since: float
 
 
+def batches_unfinished(register: Register, batch_id: str | None) -> bool:
+    """Whether a batch, or with None any batch or reclassification, still has work."""
+    work = select(bundles.c.id).where(bundles.c.turn > 0, bundles.c.role != UNSEALED).limit(1)
+    if batch_id:
+        work = work.where(bundles.c.batch_id == batch_id)
+    with register.read() as connection:
+        return connection.scalar(work) is not None
+
+
 def backlog(register: Register) -> list[Waiting]:
     with register.read() as connection:
         return [Waiting(*row) for row in connection.execute(_BY_LOT)]

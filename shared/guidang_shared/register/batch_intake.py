@@ -109,7 +109,7 @@ def open_batch(register: Register, owner: str, key: str | None) -> Iterator[Open
     try:
         yield batch
     except BaseException:
-        # If the register is down, the sweep discards it later.
+        # If the register is down, a gateway discards it later.
         with suppress(GuidangError):
             delete_batch(register, batch.id, only_unsealed=True)
         raise

@@ -45,7 +45,9 @@ class Progress(Struct, frozen=True):
 
 def _progress(batch: Row) -> Progress:
     finished = batch.done + batch.failed
-    if batch.finished_at:
+    # A finished batch is short of results while some are being reclassified.
+    finished_at = batch.finished_at if finished == batch.total else None
+    if finished_at:
         state = "cancelled" if batch.cancelled else "done"
     else:
         state = "reading" if batch.unread_files else "classifying" if batch.done else "queued"
@@ -55,7 +57,7 @@ def _progress(batch: Row) -> Progress:
     left = round((total - finished) / rate, 1) if rate and total is not None else None
     return Progress(
         batch.id, state, total, batch.done, batch.failed, batch.name, batch.owner,
-        batch.created_at, batch.finished_at, rate and round(rate, 1), left,
+        batch.created_at, finished_at, rate and round(rate, 1), left,
     )  # fmt: skip
 
 
@@ -85,7 +87,8 @@ def cancel_batch(register: Register, batch_id: str) -> None:
     """Fail every unfinished document of the batch. Results so far are kept."""
     with register.write() as connection:
         running = update(batches).where(batches.c.id == batch_id, batches.c.finished_at.is_(None))
-        connection.execute(running.values(cancelled=True))
+        if not connection.execute(running.values(cancelled=True)).rowcount:
+            return
     # Files first, so that no more rows arrive; then from the far end, away from the workers.
     work = select(bundles).where(bundles.c.batch_id == batch_id)
     work = work.order_by(bundles.c.role != "reader", bundles.c.id.desc())
@@ -125,6 +128,8 @@ def withdraw_if_abandoned(connection: Connection, batch_id: str) -> bool:
 
 def _withdraw(connection: Connection, batch_id: str, condition: ColumnElement[bool]) -> bool:
     """Hide a batch, stop its work and free its key, all at once. Its rows are purged afterwards."""
+    # Bundles before the batch, the order in which workers lock them.
+    connection.execute(select(bundles.c.id).where(bundles.c.batch_id == batch_id).with_for_update())
     hide = update(batches).where(batches.c.id == batch_id, condition).values(open_until=0)
     if not connection.execute(hide).rowcount:
         return False
@@ -144,4 +149,6 @@ def _purge(register: Register, batch_id: str) -> None:
     with register.write(durable=False) as connection:
         copies = originals.c.duplicate_of.between(*ids.submission_range(batch_id))
         connection.execute(update(originals).where(copies).values(duplicate_of=None))
+        # A worker that was handing a lot on at the withdrawal may have added one since.
+        connection.execute(delete(bundles).where(bundles.c.batch_id == batch_id))
         connection.execute(delete(batches).where(batches.c.id == batch_id))

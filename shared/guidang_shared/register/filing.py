@@ -1,5 +1,6 @@
 """Entering rows in the register, whether they were posted or read from a file."""
 
+import msgspec
 from sqlalchemy import Connection, delete, select, update
 
 from guidang_shared.documents import Document, Rejected, Source
@@ -32,9 +33,11 @@ def file_chunk(connection: Connection, owner: str, chunk: Chunk, work: Bundle) -
     return len(failed)
 
 
-def placeholder(file: str) -> Chunk:
+def placeholder(file: str, role: str) -> Chunk:
     """Stands in for a document whose file has yet to be read."""
-    return next(in_chunks([Rejected("The file has not been read", source=Source(file))]))
+    return next(
+        in_chunks([Rejected("The file has not been read", source=Source(file), retry_at=role)])
+    )
 
 
 def _insert_documents(
@@ -66,7 +69,9 @@ def add_scan_read(register: Register, token: str, name: str, scan: bytes) -> boo
         work = _advance(connection, token, 1, "ocr")
         if work is None:
             return False
-        _insert_documents(connection, _owner(connection, work), work.first_id, placeholder(name))
+        _insert_documents(
+            connection, _owner(connection, work), work.first_id, placeholder(name, "ocr")
+        )
         add_with_attachment(connection, work, scan)
         count_in_batch(register, connection, work.batch_id or "", total=1)
     return True
@@ -96,7 +101,7 @@ def end_reading(
     failed = 0
     if error:
         name = connection.scalar(select(originals.c.name).where(originals.c.id == file.first_id))
-        (chunk,) = in_chunks([Rejected(error, source=Source(name))])
+        (chunk,) = in_chunks([Rejected(error, source=Source(name), retry_at="reader")])
         next_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size)
         failed = file_chunk(connection, _owner(connection, file), chunk, file.part(next_id, 1))
     batch_id = file.batch_id or ""
@@ -105,9 +110,11 @@ def end_reading(
 
 def replace_placeholder(register: Register, token: str, item: Document | Rejected) -> None:
     """Put what was read from a lone file or a scan in its place, and queue it."""
-    (chunk,) = in_chunks([item])
     with register.write() as connection:
         for bundle in close_lease(connection, token):
+            if isinstance(item, Rejected):
+                item = msgspec.structs.replace(item, retry_at=bundle.role)
+            (chunk,) = in_chunks([item])
             owner = _owner(connection, bundle)
             connection.execute(delete(documents).where(documents.c.id == bundle.first_id))
             turn = next_turn(connection, "segmenter", bundle.batch_id) if bundle.turn else 0

@@ -100,4 +100,4 @@ def _enter(connection: Connection, request: _Request, document_id: str) -> tuple
     if isinstance(request.content, Document):
         return next(in_chunks([request.content])), "segmenter"
     add_original(connection, document_id, request.content)
-    return placeholder(request.content.name), "reader"
+    return placeholder(request.content.name, "reader"), "reader"

@@ -38,6 +38,11 @@ def original_of(register: Register, document_id: str) -> Original:
     return Original(row.owner, row.name, row.content, msgspec.json.decode(row.column_mapping))
 
 
+def owner_of_file(register: Register, file_id: str) -> str | None:
+    with register.read() as connection:
+        return connection.scalar(select(originals.c.owner).where(originals.c.id == file_id))
+
+
 def mark_duplicates(register: Register, records: list[Record]) -> list[Record]:
     """Point each record from a file sent before at the same row of its first copy."""
     from_files = [record.id for record in records if record.source and record.source.file]

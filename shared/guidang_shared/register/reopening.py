@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import groupby
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from guidang_shared.register import ids
 from guidang_shared.register.bundles import (
@@ -19,15 +19,11 @@ from guidang_shared.register.results import count_in_batch
 from guidang_shared.register.schema import batches, documents, records, results
 
 
-def retry_failed(register: Register, task_id: str) -> int:
-    """Retry a failed document, or those of a batch. Rows that could not be read stay failed."""
-    whole_batch = ids.position_of(task_id) == 0
-    first, last = ids.submission_range(task_id) if whole_batch else (task_id, task_id)
-    return reopen(register, (results.c.state == "failed") & results.c.id.between(first, last))
-
-
 def reopen(register: Register, which: ColumnElement[bool]) -> int:
-    """Drop the results that meet a condition and queue their documents. Returns how many."""
+    """Drop the results that meet a condition and queue their documents. Returns how many.
+
+    A finished batch stays so: it sends no second notice, and can no longer be cancelled.
+    """
     candidates = select(results.c.id).where(which).order_by(results.c.id).limit(LOT_DOCUMENTS)
     reopened, after = 0, ""
     while True:
@@ -47,6 +43,12 @@ def reopen(register: Register, which: ColumnElement[bool]) -> int:
         reopened += len(states)
 
 
+def live_batch(connection: Connection, submission: str) -> bool | None:
+    """Lock a batch's row. False if it is being deleted, and None for a lone document."""
+    sealed = select(batches.c.open_until.is_(None)).where(batches.c.id == submission)
+    return connection.scalar(sealed.with_for_update())
+
+
 def _readable_sizes(connection: Connection, page: list[str]) -> dict[str, int]:
     """Characters by id, leaving out rejected rows and files that were never read."""
     sizes = select(documents.c.id, func.length(documents.c.content) // 3)
@@ -62,8 +64,9 @@ def _queue(
     sizes: dict[str, int],
     states: Counter[str | None],
 ) -> None:
-    resume = update(batches).where(batches.c.id == submission)
-    in_batch = connection.execute(resume.values(finished_at=None, cancelled=False)).rowcount
+    in_batch = live_batch(connection, submission)
+    if in_batch is False:
+        return
     batch_id = submission if in_batch else None
     turn = next_turn(connection, "segmenter", batch_id)
     runs: list[Bundle] = []

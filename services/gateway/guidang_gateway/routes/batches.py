@@ -14,7 +14,7 @@ from guidang_gateway.downloads import result_sheet
 from guidang_gateway.openapi import returns
 from guidang_gateway.progress import visible_batch
 from guidang_gateway.schemas import PageQuery, ResultsQuery
-from guidang_gateway.views import as_json, record_json
+from guidang_gateway.views import as_json, record_json, visible_progress
 from guidang_shared.documents import Document
 from guidang_shared.records import Record
 from guidang_shared.register.batches import Progress, cancel_batch, list_batches
@@ -36,7 +36,8 @@ class Batches(Struct):
 @blueprint.doc(responses={200: returns(Batches, "Newest first")})
 def get_batches(limit: int, cursor: str | None = None) -> Response:
     """List batches"""
-    found = list_batches(gateway().register, cursor, limit, only_owner())
+    listed = list_batches(gateway().register, cursor, limit, only_owner())
+    found = list(map(visible_progress, listed))
     return as_json(Batches(found, found[-1].id if len(found) == limit else None))
 
 

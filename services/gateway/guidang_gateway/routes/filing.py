@@ -21,6 +21,7 @@ from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
 from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register import numbering
+from guidang_shared.register.backlog import batches_unfinished
 from guidang_shared.register.batches import delete_batch
 from guidang_shared.register.counting import count_by_status
 from guidang_shared.register.events import Event, list_events, log_event
@@ -78,6 +79,11 @@ def get_plan(pattern: str, fonds: str, **which: Any) -> Response:
 def number(wait: float, **asked: Any) -> Response:
     """Give accepted and reviewed records their archival codes, for good"""
     CodePattern(asked["pattern"], asked["fonds"], scheme_of())
+    if batches_unfinished(gateway().register, asked.get("batch")):
+        # The missing records would be appended later, out of date order for good.
+        raise Conflict(
+            "Some records are still being classified; number them when that has finished"
+        )
     log_event(gateway().register, "number", caller().name, **asked)
     return answer_with_job(Number(**asked), wait)
 

@@ -4,7 +4,7 @@ from flask import Response
 from flask_smorest import Blueprint
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from guidang_gateway.access import allow, public
+from guidang_gateway.access import allow, keeping_the_address, public
 from guidang_gateway.context import gateway
 from guidang_gateway.metrics import StatusCollector
 from guidang_gateway.openapi import returns
@@ -25,7 +25,7 @@ _OK = {200: returns(dict[str, str], "Yes; otherwise 503")}
 @blueprint.doc(security=[], responses=_OK)
 def health() -> Response:
     """Can this gateway accept documents?"""
-    _active_snapshot()
+    _ask_the_register()
     return as_json({"status": "ok"})
 
 
@@ -34,7 +34,7 @@ def health() -> Response:
 @blueprint.doc(security=[], responses=_OK)
 def readiness() -> Response:
     """Can the three main stages work too?"""
-    _active_snapshot()
+    _ask_the_register()
     try:
         ready = {worker.role for worker in live_workers(gateway().broker) if worker.snapshot}
     except Unavailable:
@@ -44,12 +44,9 @@ def readiness() -> Response:
     return as_json({"status": "ok"})
 
 
-def _active_snapshot() -> None:
-    try:
+def _ask_the_register() -> None:
+    with keeping_the_address():
         active_version(gateway().register)
-    except Unavailable:
-        # Anyone may ask a probe, so it keeps the database's address to itself.
-        raise Unavailable("The register does not answer") from None
 
 
 @blueprint.get("/v1/status")

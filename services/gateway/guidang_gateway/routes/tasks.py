@@ -14,7 +14,7 @@ from guidang_shared.errors import Conflict
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.batches import Progress
-from guidang_shared.register.reopening import retry_failed
+from guidang_shared.register.retrying import retry_failed
 
 blueprint = Blueprint("tasks", __name__, url_prefix="/v1/tasks", description="Poll and retry")
 
@@ -64,5 +64,6 @@ def retry(task_id: str) -> Response:
     await_task(task_id, 0)
     if not retry_failed(gateway().register, task_id):
         raise Conflict("Nothing to retry: a row or file that could not be read must be sent again")
-    gateway().waker.wake("segmenter")
+    for role in ("reader", "ocr", "segmenter"):
+        gateway().waker.wake(role)
     return as_json(Accepted(task_id, "queued"), 202)
