@@ -1,6 +1,7 @@
 """Reviewing, teaching and filing through the API, on a stack of its own."""
 
 import io
+import json
 import random
 import signal
 from contextlib import closing
@@ -247,3 +248,14 @@ def test_the_catalogue_is_ready_to_print_and_a_file_sent_twice_is_numbered_once(
 def test_a_file_of_the_wrong_kind_is_refused_with_its_cause(http, route, content):
     response = http("POST", f"/v1/{route}", fields={"file": ("表.xlsx", content)})
     assert response.status == 422 and response.json()["detail"]
+
+
+def test_messages_are_translated_in_order_and_half_a_character_is_refused(http):
+    def translate(*messages):
+        body, kind = json.dumps({"messages": messages}), {"Content-Type": "application/json"}
+        return http("POST", "/v1/translations", body=body, headers=kind)
+
+    assert translate("New\nwords", "No job 7").json() == {
+        "messages": ["New\nwords", "找不到任务 7"]
+    }
+    assert translate("\ud800").status == 422

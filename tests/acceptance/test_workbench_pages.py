@@ -175,6 +175,7 @@ def test_a_term_is_added_tried_dry_run_activated_and_rolled_back(stack, page):
     for at, value in enumerate(["鳐鲼", "体育", "决定"]):
         cells.nth(at).fill(value)
     click(page, "保存为候选版本")
+    expect(page.locator(".mistakes")).to_contain_text("“类别”表中没有“体育”")
     page.locator(".mistakes button").click()
     page.locator(".mistaken input").nth(1).fill("经营")
     click(page, "保存为候选版本")
@@ -203,7 +204,9 @@ def test_past_years_with_other_categories_are_trained_on_from_the_page(stack, pa
     lines = [f"{name[0] * 2}第{n}号,{name}" for name in names for n in range(3)]
     visit(page, "训练")
     choose_file(page, "往年.csv", "\n".join(["题名,类别", *lines]))
+    expect(page.locator("p.wrong")).to_contain_text("方案中没有这些类别：丁类")
     click(page, "按文件中的类别新建")
+    expect(page.locator("details", has_text="训练说明")).to_contain_text("类别：样例太少")
     click(page, "启用此版本")
     page.get_by_role("heading", name="使用中的版本").wait_for()
 
@@ -252,6 +255,16 @@ def test_a_signed_in_browser_gives_a_forged_form_nothing_to_ride_on(stack, page,
     assert (
         "Access-Control-Allow-Origin" not in http("OPTIONS", "/v1/decisions", None, asked).headers
     )
+
+
+def test_why_a_file_failed_is_in_the_pages_language_and_the_api_stays_english(stack, page):
+    choose_file(page, "残.pdf", b"%PDF-1.7 and no more")
+    why = page.locator("tr", has_text="残.pdf").locator("td").nth(1)
+    expect(why).to_contain_text("PDF 不完整")
+    [failed] = stack.client.call("GET", "/v1/records?status=failed")["records"]
+    assert failed["record"]["error"].startswith("The PDF is cut short")
+    click(page, "English")
+    expect(why).to_have_text(failed["record"]["error"])
 
 
 def test_every_screen_is_there_in_english(page):

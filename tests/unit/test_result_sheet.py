@@ -70,7 +70,7 @@ def test_own_columns_are_unchanged_beside_the_results():
         "到期日期": "2046-01-01", "复核原因": "类别：两个类别难分高下", "类别依据": "安全（生产）",
         "期限依据": "条款 S1（30年）", "错误": None, "来源": "a.xlsx:永久:2", "记录ID": "1",
     }  # fmt: skip
-    assert (failed[3], failed[top.index("错误")]) == ("缺题名", "Row 3 is empty under 题 名")
+    assert (failed[3], failed[top.index("错误")]) == ("缺题名", "第 3 行的题 名为空")
     assert [line[:2] for line in result["其他"]] == [["标题", "判定类别"], ["纪要", "生产"]]
 
 

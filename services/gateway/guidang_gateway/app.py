@@ -22,6 +22,7 @@ from guidang_gateway.routes import (
     snapshots,
     tasks,
     tokens,
+    translations,
 )
 from guidang_gateway.workbench.job_desk import remind_the_trainer
 from guidang_gateway.workbench.shell import serve_pages
@@ -40,6 +41,7 @@ _ROUTES = (
     filing,
     snapshots,
     tokens,
+    translations,
     ops,
 )
 

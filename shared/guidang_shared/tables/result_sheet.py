@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Literal
 
 from guidang_shared.chinese import describe, period_name, review_reason
+from guidang_shared.chinese_messages import in_chinese
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import Record, revision_of
 from guidang_shared.tables.own_columns import header_of, restore_cell
@@ -173,7 +174,7 @@ def _results(item: Document | Rejected, record: Record) -> list[Cell | None]:
         "；".join(map(review_reason, record.review)),
         describe(category.evidence) if category else None,
         describe(retention.evidence) if retention else None,
-        record.error,
+        record.error and in_chinese(record.error),
         record.archival_code,
         record.duplicate_of,
         place_of(record.source),

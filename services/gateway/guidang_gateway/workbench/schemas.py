@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from marshmallow import Schema, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 from msgspec import Struct
 
 from guidang_gateway.openapi import returns
@@ -171,3 +171,19 @@ class DueQuery(BatchRequest):
 
 class DeletionQuery(Schema):
     confirm_numbered = _flag("It is meant that records with archival codes are deleted")
+
+
+def _check_encodable(text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ValidationError("Not valid Unicode.") from None
+
+
+class Messages(Schema):
+    messages = fields.List(
+        # JSON can spell half a surrogate pair, which could not be sent back.
+        fields.String(validate=_check_encodable),
+        required=True,
+        validate=validate.Length(max=100),
+    )

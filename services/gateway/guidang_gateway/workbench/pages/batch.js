@@ -3,6 +3,7 @@
 import { download, follow, formOf, get, getFile, post, remove } from "./api.js";
 import { ask, button, figure, fill, h, hint, muted, notify, row, table } from "./dom.js";
 import { askForColumns, isAboutColumns } from "./files.js";
+import { said } from "./messages.js";
 import { go, isAdmin, link, periodName } from "./session.js";
 import { count, LABELS, percent, STATUSES, t } from "./words.js";
 
@@ -104,7 +105,7 @@ async function failures(batch, signal) {
   };
   const line = ({ record }) => [
     placeOf(record),
-    isAboutColumns(record.error) ? t("表头认不出或有歧义", "Unclear columns") : record.error,
+    isAboutColumns(record.error) ? t("表头认不出或有歧义", "Unclear columns") : said(record.error),
     isAboutColumns(record.error) && button(t("指定列", "Map columns"), () => readAgain(record), "primary"),
   ];
   return h(

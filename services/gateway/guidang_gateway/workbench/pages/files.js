@@ -2,6 +2,7 @@
 
 import { formOf, post } from "./api.js";
 import { ask, h, hint, labelled, select } from "./dom.js";
+import { said } from "./messages.js";
 import { FIELDS, LABELS, t } from "./words.js";
 
 const MAPPED = {
@@ -86,7 +87,7 @@ export async function askForColumns(file, error) {
       h("p", t(`“${file.name}”中有的列认不出，或有两列含义相同。只需指定有问题的那几项。`,
         `Some columns of ${file.name} are unknown, or two mean the same. Set only those.`)),
       h(".fields", selects.map((one) => labelled(MAPPED[one.name], one))),
-      hint(error),
+      hint(said(error)),
     ],
     t("重新读取", "Read it again"),
   );

@@ -3,6 +3,7 @@
 import { download, get, post } from "./api.js";
 import { ask, button, card, checkbox, debounced, figure, fill, h, hint, labelled, muted, notify, row, select, table, ticked } from "./dom.js";
 import { watchJob } from "./jobs.js";
+import { said } from "./messages.js";
 import { go, isAdmin, link, periodName } from "./session.js";
 import { count, t } from "./words.js";
 
@@ -37,7 +38,7 @@ function numberingCard(used, batches, running, signal) {
         : muted(t("由管理员编号", "An admin assigns the codes"))));
     } catch (error) {
       if (error.status !== 422) throw error;
-      fill(outcome, h("p.wrong", error.headline, "　", error.message));
+      fill(outcome, h("p.wrong", error.headline, "　", said(error.message)));
     }
   }
 

@@ -4,6 +4,7 @@ import { get, Problem, token } from "./api.js";
 import { button, fill, h, muted, notify } from "./dom.js";
 import { filingScreen } from "./filing.js";
 import { logScreen } from "./log.js";
+import { said } from "./messages.js";
 import { peopleScreen } from "./people.js";
 import { reviewScreen } from "./review/screen.js";
 import { isAdmin, loadScheme, session } from "./session.js";
@@ -64,7 +65,7 @@ addEventListener("unhandledrejection", (event) => {
   if (error instanceof Problem || error.name === "AbortError") event.preventDefault();
   if (error.status === 401) signOut();
   else if (error.name !== "AbortError") {
-    notify([h("b", error.headline ?? t("出错了", "Something went wrong")), h("p", error.message)], "bad");
+    notify([h("b", error.headline ?? t("出错了", "Something went wrong")), h("p", said(error.message))], "bad");
   }
 });
 // A file dropped beside its target would otherwise replace the page.

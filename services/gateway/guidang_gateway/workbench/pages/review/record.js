@@ -3,6 +3,7 @@
 import { get, pause } from "../api.js";
 import { placeOf } from "../batch.js";
 import { button, fill, h, key, labelled, muted } from "../dom.js";
+import { said } from "../messages.js";
 import { periodName, session } from "../session.js";
 import { count, FIELDS, LABELS, moment, reasonText, t } from "../words.js";
 import { highlighted, historyOf, pastRecords, reasoning } from "./evidence.js";
@@ -94,7 +95,7 @@ export class RecordPane {
         record.review.map((doubt) => h("span.tag.doubt", { title: doubt.reason }, reasonText(doubt))),
         record.duplicate_of && h("span.tag.doubt", t("此文件以前传过", "This file was sent before")),
         decided && h("span.tag.good", t("已复核 ", "Reviewed by "), decided)),
-      record.error && h("p.wrong", record.error),
+      record.error && h("p.wrong", said(record.error)),
     );
   }
 

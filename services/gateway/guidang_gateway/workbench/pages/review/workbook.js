@@ -3,6 +3,7 @@
 import { download, formOf, post } from "../api.js";
 import { ask, button, checkbox, figure, fill, h, hint, notify, table, ticked } from "../dom.js";
 import { fileButton } from "../files.js";
+import { said } from "../messages.js";
 import { count, t } from "../words.js";
 import { confirmingShorter } from "./deciding.js";
 
@@ -40,7 +41,7 @@ async function importSheet(files) {
 }
 
 function describe({ corrected, accepted, unchanged, refused, problems }) {
-  const line = ({ sheet, row, code, detail }) => [`${sheet ?? ""} ${row}`, CAUSES[code] ?? detail];
+  const line = ({ sheet, row, code, detail }) => [`${sheet ?? ""} ${row}`, CAUSES[code] ?? said(detail)];
   return [
     h(".figures",
       figure(count(corrected), t("改正", "Corrected")),

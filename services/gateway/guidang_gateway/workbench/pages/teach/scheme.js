@@ -3,6 +3,7 @@
 import { download, formOf, get, post } from "../api.js";
 import { ask, button, card, fill, h, hint, muted, row } from "../dom.js";
 import { fileButton } from "../files.js";
+import { said } from "../messages.js";
 import { go, session } from "../session.js";
 import { count, t } from "../words.js";
 import { sheetEditor } from "./sheet.js";
@@ -70,7 +71,7 @@ export async function schemeScreen(main, parameters, signal) {
       if (error.code !== "scheme") throw error;
       const line = ({ sheet, row: number, message }) => {
         const place = `${sheet}${number ? t(` 第 ${number} 行`, `, row ${number}`) : ""}`;
-        return h("p", isUpload ? h("b", place) : button(place, () => open(sheet, number), "plain"), "　", message);
+        return h("p", isUpload ? h("b", place) : button(place, () => open(sheet, number), "plain"), "　", said(message));
       };
       fill(mistakes, h(".mistakes.scrolling", h("b", t("方案有错，尚未保存：", "The scheme has mistakes, and is not saved:")), error.mistakes.map(line)));
     }

@@ -3,6 +3,7 @@
 import { get, post } from "../api.js";
 import { ask, button, card, fill, h, hint, muted, notify, row, table } from "../dom.js";
 import { watchJob } from "../jobs.js";
+import { said } from "../messages.js";
 import { go, isAdmin } from "../session.js";
 import { count, percent, short, t } from "../words.js";
 import { dryRunCard } from "./dry-run.js";
@@ -31,7 +32,7 @@ export function versionPanel(shown, active, jobs, signal) {
         t("它不是在当前版本的基础上训练的，当前版本此后的改动不在其中。", "It was not trained from the active version, and lacks what that has gained since.")),
       measured,
       facts(both),
-      notes.length > 0 && h("details", h("summary", t("训练说明（英文）", "Notes from training")), notes.map((note) => hint(note))),
+      notes.length > 0 && h("details", h("summary", t("训练说明", "Notes from training")), notes.map((note) => hint(said(note)))),
       terms.length > 0 && h("details", h("summary", t("可考虑加入词表的词", "Suggested subject terms")), row(terms)),
     ),
     shown !== active && schemeChanges(version, signal),
