@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import guidang
 from benchmarks import clients, peers
 from benchmarks.measures import (
     classify_in_bulk,
@@ -111,6 +112,14 @@ def commands(data: Path, folder: Path, programs: Path, snapshot: Path) -> Iterat
     yield "`guidang --help`", f"{run(*GUIDANG, '--help'):.2f} s", "", ""
 
 
+def python_api(data: Path, snapshot: Path) -> Iterator[tuple]:
+    classifier, catalogue = guidang.Classifier(snapshot), read_lines(data / "catalogue.jsonl")
+    bulk = median_seconds(lambda: classifier.classify(catalogue))
+    yield "Python API, 31,161 titles in one call, once loaded", f"{bulk:.2f} s", "", ""
+    each = [seconds(lambda one=one: classifier.classify(one)) for one in catalogue[:500]]
+    yield "Python API, one title a call", percentiles(each), "", ""
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--peers", type=Path, default=Path(".tools-peers"), help="Annif's venv")
@@ -121,6 +130,7 @@ def main() -> None:
         snapshots = {name: trained(data, name, folder) for name in SETS}
         examples = {name: read_lines(data / name / "train.jsonl") for name in SETS}
         rows = list(commands(data, folder, programs, snapshots["gov-titles"]))
+        rows += python_api(data, snapshots["gov-titles"])
         started = time.perf_counter()
         with closing(ServedStack(folder / "stack")) as stack:
             ready = time.perf_counter() - started
@@ -128,7 +138,7 @@ def main() -> None:
                 race = through_the_api(Race(stack, port, send), data, snapshots)
                 print_table(("Through the API", "guidang", "Annif", "Ratio"), race)
         rows.append(("`guidang serve` to ready, first start", f"{ready:.1f} s", "", ""))
-        print_table(("Whole process", "guidang", "jieba + fastText", "Ratio"), rows)
+        print_table(("Without a server", "guidang", "jieba + fastText", "Ratio"), rows)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,8 @@ install_python_packages() {
     .venv/bin/pip install --quiet --constraint constraints.txt --editable ".[$1]"
     echo "$wanted" >"$stamp"
   fi
+  # pip compiles what it installs, but not an editable project; this keeps start-up quick.
+  .venv/bin/python -m compileall -q cli services shared
 }
 
 # install_system_package DEBIAN_NAME [HOMEBREW_NAME]
