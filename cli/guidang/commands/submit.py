@@ -26,10 +26,9 @@ def command(
     key: str | None,
 ) -> None:
     """Send files to a gateway and fetch their results."""
-    from guidang_reader.paths import find_files
-
     from guidang import submitting
     from guidang.output import check_output, deliver
+    from guidang_reader.paths import find_files
 
     check_output(output, files)
     batch_ids = []
