@@ -2,7 +2,9 @@
 
 import json
 import socket
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 
@@ -120,8 +122,10 @@ def test_an_upload_holds_its_key_until_it_is_cut_short(stack, http):
         return http("POST", "/v1/batches", body=content, headers=LINES | {"Idempotency-Key": key})
 
     with half_sent(stack, "/v1/batches", body, 2 * len(body), key):
-        # An empty batch is refused, so asking cannot take the key for itself.
-        eventually(lambda: post(b"").status == 409, 10)
+        with closing(sqlite3.connect(stack.data / "register.sqlite")) as register:
+            uploading = "SELECT id FROM batches WHERE open_until > 0"
+            eventually(lambda: register.execute(uploading).fetchall())
+        assert post(body * 2).status == 409
     accepted = eventually(lambda: (answer := post(body * 2)).status == 202 and answer)
     assert len(results(http, accepted.json()["id"])) == 4
 
