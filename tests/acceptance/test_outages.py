@@ -108,7 +108,7 @@ def test_when_the_register_cannot_grow_nothing_is_accepted(start):
 
 
 def test_a_backlog_is_refused_past_its_limit_and_can_be_cancelled(start):
-    stack = start("gateway", max_backlog=50)
+    stack = start("gateway", max_backlog=50, gateway_processes=1)
     impatient = Client(stack.url, TOKEN, patience=0)
     batch_id = impatient.submit_batch([NOTICE] * 50)
     refused = eventually(
