@@ -1,6 +1,7 @@
 """The encoder's own queue, in a served stack with a tiny model."""
 
 import json
+import signal
 from contextlib import closing
 
 import msgspec
@@ -32,7 +33,7 @@ def answers(records):
     return [(record["category"], record["retention"], record["review"]) for record in records]
 
 
-def test_doubtful_records_get_a_second_opinion_only_while_the_model_is_there(tmp_path):
+def test_doubtful_records_get_a_second_opinion_if_they_can_and_finish_anyway(tmp_path):
     model = write_model(tmp_path / "model")
     snapshot = build_snapshot(None, EXAMPLES, encoder=model).snapshot
     documents = [Document(**one) for one in NEW]
@@ -54,4 +55,12 @@ def test_doubtful_records_get_a_second_opinion_only_while_the_model_is_there(tmp
         eventually(lambda: stack.workers("encoder"))
         assert served() == first
         model.rename(copy)
-        eventually(lambda: served() == final)
+        for blow in (signal.SIGKILL, signal.SIGSTOP):
+            eventually(lambda: served() == final)
+            encoder = stack.child("encoder")
+            batch = stack.client.submit_batch(NEW * 2_000)
+            eventually(lambda batch=batch: stack.client.task(batch)["done"])
+            encoder.send_signal(blow)
+            assert stack.client.wait(batch)["done"] == 6_000
+            for row, answer in enumerate(answers(stack.client.results(batch))):
+                assert answer in (first[row % 3], final[row % 3])
