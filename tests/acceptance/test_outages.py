@@ -22,9 +22,10 @@ from guidang.client import Client
 from guidang_gateway.waiting import MAX_WAITERS
 from guidang_shared.documents import Document, Source
 from guidang_shared.errors import Overloaded
-from guidang_shared.register import filing, leases
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import in_chunks
+from guidang_shared.register.intake import entering
+from guidang_shared.register.intake.documents import in_chunks
+from guidang_shared.register.work import leases
 from guidang_shared.roles import MAIN_ROLES
 from harness.samples import invented_titles, scanned_page
 from harness.servers import RedisServer, eventually, postgres_program
@@ -177,7 +178,7 @@ def test_reading_resumes_only_where_the_rows_still_line_up(start, stored_row, fa
     with closing(Register(f"sqlite:///{stack.data}/register.sqlite")) as register:
         token = leases.claim(register, "reader", 1, 1).token
         first = Document(title="一", source=Source("a.csv", row=stored_row))
-        filing.add_rows_read(register, token, next(in_chunks([first])))
+        entering.add_rows_read(register, token, next(in_chunks([first])))
         leases.release(register, token)
     stack.add("reader")
     batch = stack.client.wait(batch_id)

@@ -12,21 +12,23 @@ from sqlalchemy import func, select, text, update
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
 from guidang_shared.records import CategoryAnswer, Doubt, Fields, Record
-from guidang_shared.register import filing, finishing, leases, lookup, schema, snapshots
-from guidang_shared.register.batch_intake import open_batch
+from guidang_shared.register import lookup, schema, snapshots
 from guidang_shared.register.batches import (
     cancel_batch,
     delete_abandoned_batches,
     delete_batch,
     find_batch,
 )
-from guidang_shared.register.bundles import LOT_CHARS, LOT_DOCUMENTS
-from guidang_shared.register.documents import in_chunks, unfinished_documents
-from guidang_shared.register.lone_intake import LoneIntake
+from guidang_shared.register.intake import entering
+from guidang_shared.register.intake.batch import open_batch
+from guidang_shared.register.intake.documents import in_chunks, unfinished_documents
+from guidang_shared.register.intake.lone import LoneIntake
+from guidang_shared.register.intake.originals import Original, original_of
 from guidang_shared.register.migrate import migrate
-from guidang_shared.register.originals import Original, original_of
-from guidang_shared.register.reopening import reopen
-from guidang_shared.register.retrying import retry_failed
+from guidang_shared.register.work import finishing, leases
+from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS
+from guidang_shared.register.work.reopening import reopen
+from guidang_shared.register.work.retrying import retry_failed
 
 
 @pytest.fixture(autouse=True)
@@ -242,14 +244,14 @@ def test_reading_a_file_twice_adds_no_row_twice(register):
     batch_id = add_batch(register, [Original("owner", "a.csv", b"rows", {})])
     first_half, second_half = (next(in_chunks(titles(4)[n : n + 2])) for n in (0, 2))
     frozen = claim(register, "reader")
-    assert filing.add_rows_read(register, frozen.token, first_half)
+    assert entering.add_rows_read(register, frozen.token, first_half)
     assert find_batch(register, batch_id).total is None
     leases.release(register, frozen.token)
     fresh = claim(register, "reader")
     assert fresh.bundles[0].size == 2
-    assert not filing.add_rows_read(register, frozen.token, second_half)
-    assert filing.add_rows_read(register, fresh.token, second_half)
-    filing.finish_file(register, fresh.token)
+    assert not entering.add_rows_read(register, frozen.token, second_half)
+    assert entering.add_rows_read(register, fresh.token, second_half)
+    entering.finish_file(register, fresh.token)
     finish_all(register)
     assert [record.source_id for record in records_of(register, batch_id)] == ["0", "1", "2", "3"]
     assert find_batch(register, batch_id).state == "done"
@@ -261,7 +263,7 @@ def test_the_same_file_sent_again_is_classified_and_marked(register):
             "owner", Original("owner", "a.pdf", b"%", {}), None, ""
         )
         document = Document(title="文件", source=Source("a.pdf"))
-        filing.replace_placeholder(register, claim(register, "reader").token, document)
+        entering.replace_placeholder(register, claim(register, "reader").token, document)
         finish_all(register)
         return msgspec.json.decode(lookup.find_entry(register, file_id).record, type=Record)
 

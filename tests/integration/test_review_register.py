@@ -16,27 +16,19 @@ from guidang_shared.records import (
     RetentionAnswer,
     revision_of,
 )
-from guidang_shared.register import (
-    decisions,
-    finishing,
-    forecasts,
-    jobs,
-    leases,
-    numbering,
-    schema,
-    search,
-    snapshots,
-)
-from guidang_shared.register.alike import find_alike
-from guidang_shared.register.batch_intake import open_batch
+from guidang_shared.register import schema, snapshots
 from guidang_shared.register.batches import delete_batch
-from guidang_shared.register.counting import count_by, count_by_status
 from guidang_shared.register.database import Register
-from guidang_shared.register.decisions import Ruling, Stale
-from guidang_shared.register.documents import unfinished_documents
+from guidang_shared.register.intake.batch import open_batch
+from guidang_shared.register.intake.documents import unfinished_documents
 from guidang_shared.register.migrate import migrate, upgrade
-from guidang_shared.register.reopening import reopen
-from guidang_shared.register.search import RECLASSIFIABLE, Filter
+from guidang_shared.register.review import decisions, forecasts, jobs, numbering, search
+from guidang_shared.register.review.alike import find_alike
+from guidang_shared.register.review.counting import count_by, count_by_status
+from guidang_shared.register.review.decisions import Ruling, Stale
+from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
+from guidang_shared.register.work import finishing, leases
+from guidang_shared.register.work.reopening import reopen
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.review.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
 from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict

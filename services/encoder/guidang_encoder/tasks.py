@@ -8,10 +8,10 @@ from guidang_shared.errors import Unavailable
 from guidang_shared.learned import second_opinion
 from guidang_shared.queue.vectors import pack_vectors
 from guidang_shared.queue.worker import Service, Worker
-from guidang_shared.register.bundles import attachment
-from guidang_shared.register.documents import unfinished_documents
-from guidang_shared.register.finishing import commit_lot, first_pass_records, queue_second_pass
-from guidang_shared.register.leases import Lease
+from guidang_shared.register.intake.documents import unfinished_documents
+from guidang_shared.register.work.bundles import attachment
+from guidang_shared.register.work.finishing import commit_lot, first_pass_records, queue_second_pass
+from guidang_shared.register.work.leases import Lease
 
 log = logging.getLogger("guidang.encoder")
 

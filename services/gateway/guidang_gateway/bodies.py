@@ -19,7 +19,7 @@ from guidang_shared.json_lines import (
     read_json_lines,
     read_json_values,
 )
-from guidang_shared.register.originals import Original
+from guidang_shared.register.intake.originals import Original
 from guidang_shared.uploads import MAX_FILE_BYTES, holds_many
 
 MAX_ARRAY_BYTES = 64 * 1024 * 1024

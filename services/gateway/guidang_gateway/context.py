@@ -10,11 +10,11 @@ from guidang_gateway.waking import Waker
 from guidang_gateway.webhooks import deliver_in_background
 from guidang_shared.errors import Overloaded
 from guidang_shared.queue.broker import Broker
-from guidang_shared.register.backlog import backlog
 from guidang_shared.register.batches import delete_abandoned_batches
 from guidang_shared.register.database import Register
-from guidang_shared.register.lone_intake import LoneIntake
+from guidang_shared.register.intake.lone import LoneIntake
 from guidang_shared.register.migrate import migrate
+from guidang_shared.register.work.backlog import backlog
 from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 

@@ -10,8 +10,8 @@ from guidang_gateway.views import TaskState, record_json, roles_of_lots, state_o
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids, lookup
 from guidang_shared.register.batches import Progress, find_batch
-from guidang_shared.register.bundles import Bundle
-from guidang_shared.register.leases import leased_tokens
+from guidang_shared.register.work.bundles import Bundle
+from guidang_shared.register.work.leases import leased_tokens
 
 _ID = re.compile(ids.ID_PATTERN)
 

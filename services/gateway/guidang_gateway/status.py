@@ -9,8 +9,8 @@ from guidang_gateway.views import roles_of_lots
 from guidang_shared.errors import Unavailable
 from guidang_shared.queue.counters import read_totals
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
-from guidang_shared.register.backlog import backlog
 from guidang_shared.register.snapshots import active_version
+from guidang_shared.register.work.backlog import backlog
 from guidang_shared.roles import ROLES
 
 

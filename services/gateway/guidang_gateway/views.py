@@ -16,10 +16,10 @@ from guidang_shared.queue import flight
 from guidang_shared.records import Fields, Record, State
 from guidang_shared.register import ids
 from guidang_shared.register.batches import Progress
-from guidang_shared.register.bundles import Bundle
-from guidang_shared.register.loading import decode_record
+from guidang_shared.register.intake.originals import owner_of_file
 from guidang_shared.register.lookup import Entry
-from guidang_shared.register.originals import owner_of_file
+from guidang_shared.register.review.loading import decode_record
+from guidang_shared.register.work.bundles import Bundle
 
 _STATE_AT: dict[str, State] = {
     "reader": "reading",

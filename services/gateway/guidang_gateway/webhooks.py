@@ -9,7 +9,7 @@ import time
 import urllib3
 
 from guidang_shared.register.database import Register
-from guidang_shared.register.notices import Notice, drop_notice, retry_later, take_due_notice
+from guidang_shared.register.work.notices import Notice, drop_notice, retry_later, take_due_notice
 from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 

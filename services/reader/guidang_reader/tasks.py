@@ -11,11 +11,13 @@ from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput
 from guidang_shared.queue.worker import Service, Worker
-from guidang_shared.register import filing, ids, leases
-from guidang_shared.register.bundles import Bundle, attachment
-from guidang_shared.register.documents import in_chunks
+from guidang_shared.register import ids
+from guidang_shared.register.intake import entering
+from guidang_shared.register.intake.documents import in_chunks
+from guidang_shared.register.intake.originals import original_of
 from guidang_shared.register.lookup import find_entry
-from guidang_shared.register.originals import original_of
+from guidang_shared.register.work import leases
+from guidang_shared.register.work.bundles import Bundle, attachment
 
 Items = Iterator[Document | Rejected | Scan]
 
@@ -39,7 +41,7 @@ def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
     if next(items, None):
         item = Rejected("A file of many records: send it to /v1/batches", source=Source(name))
     if isinstance(item, Scan):
-        filing.pass_to_ocr(worker.register, token, msgspec.msgpack.encode(item))
+        entering.pass_to_ocr(worker.register, token, msgspec.msgpack.encode(item))
         worker.broker.wake("ocr")
     else:
         _hand_on(worker, token, item)
@@ -69,15 +71,15 @@ def _add_to_batch(worker: Worker, token: str, items: Items) -> None:
             if worker.stopping.is_set():
                 return leases.release(register, token)
             if isinstance(step, Scan):
-                added = filing.add_scan_read(
+                added = entering.add_scan_read(
                     register, token, step.name, msgspec.msgpack.encode(step)
                 )
             else:
-                added = filing.add_rows_read(register, token, step)
+                added = entering.add_rows_read(register, token, step)
             if not added:
                 return None
             worker.broker.wake("ocr" if are_scans else "segmenter")
-    return filing.finish_file(register, token)
+    return entering.finish_file(register, token)
 
 
 def _is_scan(item: object) -> bool:
@@ -107,7 +109,7 @@ def _scan_of(worker: Worker, bundle: Bundle) -> Scan:
 
 
 def _hand_on(worker: Worker, token: str, item: Document | Rejected) -> None:
-    filing.replace_placeholder(worker.register, token, item)
+    entering.replace_placeholder(worker.register, token, item)
     worker.broker.wake("segmenter")
 
 

@@ -8,8 +8,8 @@ from guidang_shared import lots
 from guidang_shared.learned import second_opinion
 from guidang_shared.queue import counters, flight
 from guidang_shared.queue.worker import Service, Worker
-from guidang_shared.register.finishing import commit_lot
-from guidang_shared.register.leases import any_waiting
+from guidang_shared.register.work.finishing import commit_lot
+from guidang_shared.register.work.leases import any_waiting
 
 log = logging.getLogger("guidang.retention")
 

@@ -6,8 +6,8 @@ from guidang_shared.documents import Document
 from guidang_shared.queue import flight
 from guidang_shared.queue.vectors import unpack_vectors
 from guidang_shared.queue.worker import Service, Worker
-from guidang_shared.register.bundles import attachment
-from guidang_shared.register.documents import unfinished_documents
+from guidang_shared.register.intake.documents import unfinished_documents
+from guidang_shared.register.work.bundles import attachment
 from guidang_shared.roles import MAIN_ROLES
 from guidang_shared.snapshot import Snapshot
 

@@ -12,12 +12,13 @@ from guidang_shared.errors import Unavailable
 from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
 from guidang_shared.records import Record
-from guidang_shared.register import forecasts, search, snapshots
-from guidang_shared.register.loading import decode_record, entry_pages, spans
+from guidang_shared.register import snapshots
 from guidang_shared.register.migrate import migrate
-from guidang_shared.register.numbering import assign_codes
-from guidang_shared.register.reopening import reopen
-from guidang_shared.register.search import RECLASSIFIABLE, Filter
+from guidang_shared.register.review import forecasts, search
+from guidang_shared.register.review.loading import decode_record, entry_pages, spans
+from guidang_shared.register.review.numbering import assign_codes
+from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
+from guidang_shared.register.work.reopening import reopen
 from guidang_shared.review.archival_codes import CodePattern
 from guidang_shared.review.job_kinds import (
     AskEncoder,

@@ -6,7 +6,7 @@ from collections import Counter
 
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register import ids
-from guidang_shared.register.finishing import Finished
+from guidang_shared.register.work.finishing import Finished
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300, 3600, float("inf"))
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from guidang_shared.errors import GuidangError, Unavailable
 from guidang_shared.queue.worker import Worker
-from guidang_shared.register import jobs
-from guidang_shared.register.jobs import Claim
+from guidang_shared.register.review import jobs
+from guidang_shared.register.review.jobs import Claim
 from guidang_shared.runtime.periodic import repeat
 
 _RENEW_SECONDS = 1

@@ -9,9 +9,9 @@ from guidang_shared.errors import Unavailable
 from guidang_shared.queue import counters, flight
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
-from guidang_shared.register import leases
 from guidang_shared.register.database import Register
-from guidang_shared.register.finishing import give_up, skip_second_opinions
+from guidang_shared.register.work import leases
+from guidang_shared.register.work.finishing import give_up, skip_second_opinions
 from guidang_shared.roles import MAIN_ROLES
 
 SWEEP_SECONDS = 1.0

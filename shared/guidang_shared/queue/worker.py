@@ -16,10 +16,10 @@ from guidang_shared.queue import flight, heartbeats
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.snapshot_cache import SnapshotCache
 from guidang_shared.queue.sweep import SWEEP_SECONDS, Sweeper, recover
-from guidang_shared.register import leases
 from guidang_shared.register.database import Register
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.snapshots import active_version
+from guidang_shared.register.work import leases
 from guidang_shared.runtime.periodic import repeat
 from guidang_shared.settings import Settings
 

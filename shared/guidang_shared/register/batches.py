@@ -7,9 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, select
 
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import read_bundles
 from guidang_shared.register.database import Register
-from guidang_shared.register.finishing import give_up
 from guidang_shared.register.schema import (
     batches,
     bundles,
@@ -19,6 +17,8 @@ from guidang_shared.register.schema import (
     records,
     results,
 )
+from guidang_shared.register.work.bundles import read_bundles
+from guidang_shared.register.work.finishing import give_up
 
 CANCELLED = "The batch was cancelled"
 

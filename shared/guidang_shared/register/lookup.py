@@ -8,10 +8,10 @@ from sqlalchemy import Connection, bindparam, case, exists, null, select
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import UNSEALED, Bundle
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import decode_item
+from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.schema import bundles, documents, records, results
+from guidang_shared.register.work.bundles import UNSEALED, Bundle
 
 
 class Entry(NamedTuple):

@@ -14,8 +14,8 @@ from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.schemes import reviewing
 from guidang_gateway.workbench.sheet_import import ImportReport, SheetImport
 from guidang_shared.errors import BadInput
-from guidang_shared.register import decisions
-from guidang_shared.register.decisions import Decision, Outcome, Ruling
+from guidang_shared.register.review import decisions
+from guidang_shared.register.review.decisions import Decision, Outcome, Ruling
 from guidang_shared.review.verdicts import Unconfirmed, Verdict
 from guidang_shared.tables.reviewed_sheet import read_reviewed
 

@@ -20,14 +20,14 @@ from guidang_gateway.workbench.catalogue import write_catalogue, write_due_list
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
 from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.errors import Conflict, NotFound
-from guidang_shared.register import numbering
-from guidang_shared.register.backlog import batches_unfinished
 from guidang_shared.register.batches import delete_batch
-from guidang_shared.register.counting import count_by_status
-from guidang_shared.register.events import Event, list_events, log_event
-from guidang_shared.register.loading import entry_pages
-from guidang_shared.register.numbering import Plan, Volume
-from guidang_shared.register.search import Filter
+from guidang_shared.register.review import numbering
+from guidang_shared.register.review.counting import count_by_status
+from guidang_shared.register.review.events import Event, list_events, log_event
+from guidang_shared.register.review.loading import entry_pages
+from guidang_shared.register.review.numbering import Plan, Volume
+from guidang_shared.register.review.search import Filter
+from guidang_shared.register.work.backlog import batches_unfinished
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.review.job_kinds import Number
 

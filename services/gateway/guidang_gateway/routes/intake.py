@@ -12,9 +12,9 @@ from guidang_gateway.schemas import BatchQuery, WaitQuery
 from guidang_gateway.views import Accepted, as_json
 from guidang_shared.documents import Document, PostedDocument
 from guidang_shared.records import Record
-from guidang_shared.register.batch_intake import OpenBatch, open_batch
 from guidang_shared.register.batches import Progress
-from guidang_shared.register.idempotency import scoped_key
+from guidang_shared.register.intake.batch import OpenBatch, open_batch
+from guidang_shared.register.intake.idempotency import scoped_key
 
 blueprint = Blueprint("intake", __name__, url_prefix="/v1", description="Send documents")
 

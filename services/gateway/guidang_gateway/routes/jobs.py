@@ -20,10 +20,10 @@ from guidang_gateway.workbench.schemes import resolve
 from guidang_shared.documents import parse_document
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
-from guidang_shared.register import jobs
-from guidang_shared.register.events import log_event
-from guidang_shared.register.forecasts import list_forecasts
-from guidang_shared.register.jobs import Job
+from guidang_shared.register.review import jobs
+from guidang_shared.register.review.events import log_event
+from guidang_shared.register.review.forecasts import list_forecasts
+from guidang_shared.register.review.jobs import Job
 from guidang_shared.review.job_kinds import (
     AskEncoder,
     DryRun,

@@ -20,14 +20,14 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
 from guidang_shared.records import Record, revision_of
-from guidang_shared.register import search
-from guidang_shared.register.alike import find_alike
-from guidang_shared.register.counting import count_by, count_by_status
-from guidang_shared.register.decisions import Change, history_of
-from guidang_shared.register.loading import decode_record, entry_pages
+from guidang_shared.register.intake.originals import original_of
 from guidang_shared.register.lookup import find_entry
-from guidang_shared.register.originals import original_of
-from guidang_shared.register.search import Filter
+from guidang_shared.register.review import search
+from guidang_shared.register.review.alike import find_alike
+from guidang_shared.register.review.counting import count_by, count_by_status
+from guidang_shared.register.review.decisions import Change, history_of
+from guidang_shared.register.review.loading import decode_record, entry_pages
+from guidang_shared.register.review.search import Filter
 from guidang_shared.review.likeness import CLOSE
 from guidang_shared.review.verdicts import verdict_of
 from guidang_shared.scheme.parts import Clause

@@ -14,7 +14,7 @@ from guidang_shared.errors import Conflict
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.batches import Progress
-from guidang_shared.register.retrying import retry_failed
+from guidang_shared.register.work.retrying import retry_failed
 
 blueprint = Blueprint("tasks", __name__, url_prefix="/v1/tasks", description="Poll and retry")
 

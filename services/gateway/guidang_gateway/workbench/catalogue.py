@@ -7,9 +7,9 @@ from typing import IO, Any
 
 from guidang_shared.chinese import period_name
 from guidang_shared.documents import Document
-from guidang_shared.register.loading import decode_record
 from guidang_shared.register.lookup import Entry
-from guidang_shared.register.numbering import Volume
+from guidang_shared.register.review.loading import decode_record
+from guidang_shared.register.review.numbering import Volume
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import cell_text
 from guidang_shared.tables.writing import Table, sheet_name, write_text, write_workbook

@@ -9,8 +9,8 @@ from guidang_gateway.progress import is_batch
 from guidang_gateway.views import as_json
 from guidang_shared.errors import BadInput, NotFound, Unavailable
 from guidang_shared.queue.heartbeats import live_workers
-from guidang_shared.register import jobs
-from guidang_shared.register.jobs import Job
+from guidang_shared.register.review import jobs
+from guidang_shared.register.review.jobs import Job
 from guidang_shared.review.job_kinds import Request
 from guidang_shared.runtime.periodic import repeat
 

@@ -9,8 +9,8 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import MAX_PAGE, PageQuery, WaitQuery, id_field, text_field
 from guidang_shared.documents import MAX_FIELD_CHARS
 from guidang_shared.learned.model import Method
-from guidang_shared.register.rewriting import CHUNK
-from guidang_shared.register.search import Status
+from guidang_shared.register.review.rewriting import CHUNK
+from guidang_shared.register.review.search import Status
 from guidang_shared.review.archival_codes import STANDARD_PATTERN
 
 MAX_GROUP = 200

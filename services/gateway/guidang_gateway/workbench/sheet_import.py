@@ -8,9 +8,9 @@ from msgspec import Struct
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record, revision_of
 from guidang_shared.register.database import Register
-from guidang_shared.register.decisions import Ruling
-from guidang_shared.register.loading import load_records
-from guidang_shared.register.rewriting import CHUNK
+from guidang_shared.register.review.decisions import Ruling
+from guidang_shared.register.review.loading import load_records
+from guidang_shared.register.review.rewriting import CHUNK
 from guidang_shared.review.verdicts import Reviewing, Verdict, verdict_of
 from guidang_shared.tables.reviewed_sheet import Reviewed
 

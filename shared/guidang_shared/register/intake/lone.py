@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 from guidang_shared.documents import Document
 from guidang_shared.errors import Conflict
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import add_bundles, new_bundle
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.documents import Chunk, in_chunks
-from guidang_shared.register.filing import placeholder
-from guidang_shared.register.idempotency import Earlier, find_earlier
-from guidang_shared.register.originals import Original, add_original
+from guidang_shared.register.intake.documents import Chunk, in_chunks
+from guidang_shared.register.intake.entering import placeholder
+from guidang_shared.register.intake.idempotency import Earlier, find_earlier
+from guidang_shared.register.intake.originals import Original, add_original
 from guidang_shared.register.schema import documents, idempotency_keys
+from guidang_shared.register.work.bundles import add_bundles, new_bundle
 
 
 @dataclass

@@ -9,8 +9,8 @@ from sqlalchemy import (
 )
 
 from guidang_shared.register.database import Register
+from guidang_shared.register.review.search import STATUSES, YEAR, Filter, Status
 from guidang_shared.register.schema import results
-from guidang_shared.register.search import STATUSES, YEAR, Filter, Status
 from guidang_shared.review.archival_codes import year_of
 
 _row = results.c

@@ -8,9 +8,9 @@ from sqlalchemy import (
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register
-from guidang_shared.register.loading import load_records
+from guidang_shared.register.review.loading import load_records
+from guidang_shared.register.review.search import Filter
 from guidang_shared.register.schema import results
-from guidang_shared.register.search import Filter
 from guidang_shared.review.likeness import ALIKE, Shape
 
 _row = results.c

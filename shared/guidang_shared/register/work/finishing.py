@@ -9,14 +9,14 @@ from sqlalchemy import Connection, select
 
 from guidang_shared.documents import Rejected
 from guidang_shared.records import Record, failed_record
-from guidang_shared.register.bundles import Bundle, add_with_attachment, read_bundles
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import unfinished_documents
-from guidang_shared.register.filing import end_reading
-from guidang_shared.register.leases import close_lease
-from guidang_shared.register.originals import mark_duplicates
-from guidang_shared.register.results import count_results, insert_results
+from guidang_shared.register.intake.documents import unfinished_documents
+from guidang_shared.register.intake.entering import end_reading
+from guidang_shared.register.intake.originals import mark_duplicates
 from guidang_shared.register.schema import attachments, bundles
+from guidang_shared.register.work.bundles import Bundle, add_with_attachment, read_bundles
+from guidang_shared.register.work.leases import close_lease
+from guidang_shared.register.work.results import count_results, insert_results
 
 Finished = list[tuple[Bundle, list[Record]]]
 

@@ -11,14 +11,14 @@ from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput, Conflict, GuidangError, TooLarge, Unavailable
 from guidang_shared.register import ids
 from guidang_shared.register.batches import delete_batch, withdraw_if_abandoned
-from guidang_shared.register.bundles import UNSEALED, add_bundles, new_bundle, next_turn
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import in_chunks
-from guidang_shared.register.filing import file_chunk
-from guidang_shared.register.idempotency import Earlier, find_earlier
-from guidang_shared.register.originals import Original, add_original
-from guidang_shared.register.results import count_in_batch
+from guidang_shared.register.intake.documents import in_chunks
+from guidang_shared.register.intake.entering import file_chunk
+from guidang_shared.register.intake.idempotency import Earlier, find_earlier
+from guidang_shared.register.intake.originals import Original, add_original
 from guidang_shared.register.schema import batches, bundles, idempotency_keys
+from guidang_shared.register.work.bundles import UNSEALED, add_bundles, new_bundle, next_turn
+from guidang_shared.register.work.results import count_in_batch
 from guidang_shared.runtime.periodic import repeat
 
 # An upload that shows no sign of life for this long was cut short, and its key is free again.

@@ -7,8 +7,8 @@ import msgspec
 from sqlalchemy import Connection, bindparam, exists, select
 
 from guidang_shared.documents import Document, Rejected
-from guidang_shared.register.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle
 from guidang_shared.register.schema import documents, results
+from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle
 
 _encode = msgspec.json.Encoder().encode
 _decode_document = msgspec.json.Decoder(Document).decode

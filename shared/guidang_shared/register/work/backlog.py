@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from sqlalchemy import case, func, select
 
-from guidang_shared.register.bundles import UNSEALED
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import bundles
+from guidang_shared.register.work.bundles import UNSEALED
 
 _DOCUMENTS = case((bundles.c.role == "reader", 1), else_=bundles.c.size)
 _BY_LOT = (

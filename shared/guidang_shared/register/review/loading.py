@@ -11,7 +11,7 @@ from sqlalchemy import (
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import decode_item
+from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.schema import documents, records, results
 

@@ -20,7 +20,7 @@ from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
-from guidang_shared.register.loading import load_records
+from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.schema import results
 from guidang_shared.text.doc_numbers import normal_doc_number
 from guidang_shared.text.normalise import normalise_line

@@ -6,9 +6,9 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, select, true, update
 
 from guidang_shared.records import Record
-from guidang_shared.register.loading import load_records
-from guidang_shared.register.results import result_row
+from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.schema import records, results
+from guidang_shared.register.work.results import result_row
 
 # Few enough that intake never waits long for SQLite's write lock.
 CHUNK = 500

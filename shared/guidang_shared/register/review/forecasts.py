@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import delete, select
 
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.rewriting import CHUNK
+from guidang_shared.register.review.rewriting import CHUNK
 from guidang_shared.register.schema import documents, forecasts, jobs
 from guidang_shared.review.job_kinds import Forecast
 

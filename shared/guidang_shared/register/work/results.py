@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.notices import add_notices
 from guidang_shared.register.schema import batches, bundles, records, results
+from guidang_shared.register.work.notices import add_notices
 
 _encode = msgspec.json.Encoder().encode
 

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, func, insert, select
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.records import Decided, Record, revision_of
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.loading import decode_record, load_records
-from guidang_shared.register.rewriting import chunks, lock_records, rewrite
+from guidang_shared.register.review.loading import decode_record, load_records
+from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
 from guidang_shared.register.schema import changes, decisions, results
 from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
 

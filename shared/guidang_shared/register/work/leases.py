@@ -6,16 +6,16 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import (
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import bundles
+from guidang_shared.register.snapshots import ACTIVE_VERSION
+from guidang_shared.register.work.bundles import (
     LOT_CHARS,
     LOT_DOCUMENTS,
     Bundle,
     add_bundles,
     read_bundles,
 )
-from guidang_shared.register.database import Register
-from guidang_shared.register.schema import bundles
-from guidang_shared.register.snapshots import ACTIVE_VERSION
 
 MAX_CRASHES = 3
 _PARTS = 32

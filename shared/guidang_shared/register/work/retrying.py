@@ -4,12 +4,12 @@ from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from guidang_shared.documents import Rejected
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import add_bundles, new_bundle, next_turn
 from guidang_shared.register.database import Register
-from guidang_shared.register.documents import decode_item
-from guidang_shared.register.reopening import live_batch, reopen
-from guidang_shared.register.results import count_in_batch
+from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.schema import batches, documents, records, results
+from guidang_shared.register.work.bundles import add_bundles, new_bundle, next_turn
+from guidang_shared.register.work.reopening import live_batch, reopen
+from guidang_shared.register.work.results import count_in_batch
 
 _PAGE_ROWS = 1_000
 

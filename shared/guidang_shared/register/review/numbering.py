@@ -22,11 +22,11 @@ from sqlalchemy import (
 )
 
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.loading import load_entries
 from guidang_shared.register.lookup import Entry
-from guidang_shared.register.rewriting import CHUNK, chunks, lock_records, rewrite
+from guidang_shared.register.review.loading import load_entries
+from guidang_shared.register.review.rewriting import CHUNK, chunks, lock_records, rewrite
+from guidang_shared.register.review.search import STATUSES, Filter
 from guidang_shared.register.schema import facts, numbers, originals, results, series
-from guidang_shared.register.search import STATUSES, Filter
 from guidang_shared.review.archival_codes import CodePattern, year_of
 
 _row = results.c

@@ -6,18 +6,18 @@ from sqlalchemy import Connection, delete, select, update
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import failed_record
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import (
+from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.intake.documents import Chunk, in_chunks
+from guidang_shared.register.schema import bundles, documents, originals
+from guidang_shared.register.work.bundles import (
     Bundle,
     add_bundles,
     add_with_attachment,
     next_turn,
     read_bundles,
 )
-from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.documents import Chunk, in_chunks
-from guidang_shared.register.leases import close_lease
-from guidang_shared.register.results import count_in_batch, count_results, insert_results
-from guidang_shared.register.schema import bundles, documents, originals
+from guidang_shared.register.work.leases import close_lease
+from guidang_shared.register.work.results import count_in_batch, count_results, insert_results
 
 
 def file_chunk(connection: Connection, owner: str, chunk: Chunk, work: Bundle) -> int:

@@ -6,7 +6,9 @@ from itertools import groupby
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from guidang_shared.register import ids
-from guidang_shared.register.bundles import (
+from guidang_shared.register.database import Register
+from guidang_shared.register.schema import batches, documents, records, results
+from guidang_shared.register.work.bundles import (
     LOT_CHARS,
     LOT_DOCUMENTS,
     Bundle,
@@ -14,9 +16,7 @@ from guidang_shared.register.bundles import (
     new_bundle,
     next_turn,
 )
-from guidang_shared.register.database import Register
-from guidang_shared.register.results import count_in_batch
-from guidang_shared.register.schema import batches, documents, records, results
+from guidang_shared.register.work.results import count_in_batch
 
 
 def reopen(register: Register, which: ColumnElement[bool]) -> int:

@@ -1,0 +1,1 @@
+"""Finished records: finding, correcting and numbering them."""

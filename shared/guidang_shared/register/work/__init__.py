@@ -1,0 +1,1 @@
+"""Unfinished work: its list, its leases, and the ways it ends or starts again."""
