@@ -2,6 +2,7 @@ import ast
 import csv
 import datetime
 import io
+import resource
 import zipfile
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from guidang_shared.records import (
 )
 from guidang_shared.tables import result_sheet
 from guidang_shared.tables.reviewed_sheet import read_reviewed
+from guidang_shared.tables.writing import Table, write_workbook
 from tests.sample_files import read, workbook
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "{=1}", "<r><t>&</t></r>", "http://a.example"]
@@ -130,3 +132,33 @@ def test_every_reason_for_review_has_chinese_wording():
     }
     assert "near_tie" in codes
     assert codes - REVIEW_REASONS.keys() == set()
+
+
+def test_numbers_among_dates_stay_numbers():
+    cells = [7, datetime.datetime(2015, 4, 22), 20150422, 2.5, True, "不详"]
+    cells.append(datetime.datetime(2015, 4, 22, 9, 30))
+    rows = [["题名", "日期"], *(["通知", cell] for cell in cells)]
+    result = sheets_of(read("a.xlsx", workbook({"目录": rows})))["目录"]
+    assert [row[1] for row in result[1:]] == cells
+
+
+def test_what_excel_cannot_hold_becomes_text():
+    row = [datetime.date(1875, 3, 1), 310101199001011234, datetime.time(9, 30), "𠮷" * 20_000]
+    write_workbook(out := io.BytesIO(), [Table("表", list("abcd"), [row])])
+    _, cells = openpyxl.load_workbook(out).active.values
+    assert cells == ("1875-03-01", "310101199001011234", "09:30:00", "𠮷" * 16_383)
+
+
+def test_no_results_give_a_sheet_with_its_header():
+    ((name, (header,)),) = sheets_of([]).items()
+    assert (name, header[0]) == ("结果", "判定类别")
+
+
+def test_a_full_disk_is_an_ordinary_error():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, limits[1]))
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            write_workbook(io.BytesIO(), [Table("表", ["正文"], [["x" * 10_000]] * 2_000)])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

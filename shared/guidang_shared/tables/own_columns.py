@@ -37,7 +37,7 @@ def keep_cell(cell: Any) -> Any:
 
 
 def restore_cell(kept: Any) -> Cell | None:
-    if not isinstance(kept, dict | list):
+    if not isinstance(kept, (dict, list)):
         return kept
     if isinstance(kept, dict) and kept.keys() == {_DATE}:
         try:

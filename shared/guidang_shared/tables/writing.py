@@ -3,20 +3,24 @@
 import codecs
 import csv
 import datetime
-import math
 import re
+import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
 
 from guidang_shared.tables.reading import Cell, cell_text
 
-if TYPE_CHECKING:
-    from xlsxwriter.worksheet import Worksheet
-
-_MAX_CELL_CHARS = 32_767
+# Excel counts in UTF-16, where a rare character takes two units.
+_MAX_CELL_UNITS = 32_767
+_ALWAYS_FITS = _MAX_CELL_UNITS // 2
 _MAX_NAME_CHARS = 31
+_FIRST_EXCEL_YEAR = 1900
+# Excel would show a longer number as 2.0E+11, and keeps only 15 digits.
+_LONGEST_NUMBER = 1e11
 _NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f]")
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
 _PLAIN_VALUE = re.compile(r"[-+]?\d+(?:\.\d+)?|[-－]+")
@@ -34,68 +38,92 @@ class Table:
 def write_csv(out: IO[bytes], table: Table) -> None:
     """UTF-8 with the mark that Excel and WPS need. Text that would be a formula gets a '."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(out, "replace"))
-    writer.writerow(map(_csv_cell, table.header))
-    writer.writerows(map(_csv_cell, row) for row in table.rows)
+    writer.writerows(
+        [cell if type(cell) is str and cell[:1].isalnum() else _csv_cell(cell) for cell in row]
+        for row in chain([table.header], table.rows)
+    )
 
 
 def write_workbook(out: IO[bytes], tables: Iterable[Table]) -> None:
     """One sheet for each table, with a frozen header and filters."""
-    import xlsxwriter
+    from rustpy_xlsxwriter import Format
+
+    names: set[str] = set()
+    sheets = {sheet_name(table.name, names): table for table in tables}
+    heading = Format().set_bold().set_background_color("#E7ECF2").set_border_bottom("thin")
+    save_sheets(
+        out,
+        [(name, _records(table)) for name, table in sheets.items()],
+        column_widths={name: list(table.widths) for name, table in sheets.items()},
+        header_format=dict.fromkeys(sheets, heading),
+        freeze_panes={name: {"row": 1} for name in sheets},
+        autofilter=dict.fromkeys(sheets, True),
+        datetime_format="yyyy-mm-dd",
+        # Else a number would take the format of the dates in its column.
+        float_format="General",
+    )
+
+
+def save_sheets(out: IO[bytes], sheets: list[tuple[str, Any]], **options: Any) -> None:
+    """`write_worksheets` by way of a path, since for a file object it holds all in memory."""
+    from rustpy_xlsxwriter import write_worksheets
 
     with tempfile.TemporaryDirectory(prefix="guidang-") as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        workbook = xlsxwriter.Workbook(out, options)
-        heading = workbook.add_format({"bold": True, "bg_color": "#E7ECF2", "bottom": 1})
-        formats = {
-            datetime.date: workbook.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime.datetime: workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-            datetime.time: workbook.add_format({"num_format": "hh:mm:ss"}),
-            datetime.timedelta: workbook.add_format({"num_format": "[h]:mm:ss"}),
-        }
-        names: set[str] = set()
-        for table in tables:
-            sheet = workbook.add_worksheet(sheet_name(table.name, names))
-            for column, width in enumerate(table.widths):
-                sheet.set_column(column, column, width)
-            for column, name in enumerate(table.header):
-                if name:
-                    write_text(sheet, 0, column, name, heading)
-            last_row = _write_rows(sheet, table.rows, formats)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, last_row, max(len(table.header) - 1, 0))
-        workbook.close()
+        path = Path(scratch, "workbook.xlsx")
+        try:
+            write_worksheets(sheets, path, **options)
+        except BaseException as error:
+            # A full disk makes Rust panic, and a panic is no Exception.
+            if type(error).__name__ == "PanicException":
+                raise OSError(str(error)) from None
+            raise
+        with path.open("rb") as saved:
+            shutil.copyfileobj(saved, out)
 
 
-def write_text(sheet: "Worksheet", row: int, column: int, text: str, style: Any = None) -> None:
+def workbook_cell(cell: Cell) -> Cell:
+    """What Excel cannot hold or show as it is becomes text."""
+    if isinstance(cell, str):
+        return cell.encode("utf-16-le")[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", "ignore")
+    if isinstance(cell, bool):
+        return cell
+    if isinstance(cell, int | float) and abs(cell) < _LONGEST_NUMBER:
+        return float(cell)
+    if isinstance(cell, datetime.date) and cell.year >= _FIRST_EXCEL_YEAR:
+        return cell
+    return cell_text(cell)
+
+
+class _Heading(str):
+    """Equal only to itself, so that a repeated or empty header keeps its own column in a dict."""
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+
+def _records(table: Table) -> Iterator[dict[_Heading, Cell | None]]:
+    """The writer takes the header from the first record, so an empty table gives a blank one."""
+    header = [_Heading(workbook_cell(name)) for name in table.header]
+    cells = None
+    for row in table.rows:
+        cells = [
+            cell if cell is None or (type(cell) is str and len(cell) <= _ALWAYS_FITS)
+            else workbook_cell(cell)
+            for cell in row
+        ]  # fmt: skip
+        yield dict(zip(header, cells, strict=True))
+    if cells is None:
+        yield dict.fromkeys(header)
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
     """Write `text` as text, whatever it looks like."""
-    text = text[:_MAX_CELL_CHARS]
+    text = text[:_MAX_CELL_UNITS]
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for rich text of its own and would not escape it.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
     else:
         sheet.write_string(row, column, text, style)
-
-
-def _write_rows(
-    sheet: "Worksheet", rows: Iterable[Sequence[Cell | None]], formats: dict[type, Any]
-) -> int:
-    row = 0
-    for row, cells in enumerate(rows, 1):
-        for column, cell in enumerate(cells):
-            if cell is None or cell == "":
-                continue
-            if isinstance(cell, str):
-                write_text(sheet, row, column, cell)
-            elif isinstance(cell, bool):
-                sheet.write_boolean(row, column, cell)
-            elif not isinstance(cell, int | float):
-                sheet.write_datetime(row, column, cell, formats[type(cell)])
-            elif abs(cell) < 1e11 and math.isfinite(cell):
-                sheet.write_number(row, column, cell)
-            else:
-                # Excel would show a long number as 2.0E+11, and keeps only 15 digits.
-                sheet.write_string(row, column, cell_text(cell))
-    return row
 
 
 def _csv_cell(cell: Cell | None) -> str:

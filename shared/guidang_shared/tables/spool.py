@@ -1,0 +1,87 @@
+"""Keeps the rows of result sheets on disk until the last, since any of them may add a column."""
+
+import pickle
+from collections.abc import Iterator
+from typing import IO, Any
+
+from guidang_shared.tables.own_columns import header_of, restore_cell
+from guidang_shared.tables.reading import MAX_COLUMNS, Cell
+from guidang_shared.tables.writing import Table
+
+_OTHER_COLUMNS = "其他"
+_MEASURED_ROWS = 200
+_WIDEST = 60
+
+
+class SpooledSheet:
+    """The user's own columns, in the order that they first appear, and then the results.
+
+    `results` gives each result column's width. Those in `only_if_used` are left out if empty.
+    Several sheets may share one `scratch` file.
+    """
+
+    def __init__(
+        self, name: str, results: dict[str, int], only_if_used: set[str], scratch: IO[bytes]
+    ) -> None:
+        self._name = name
+        self._results = results
+        self._unused = {at for at, header in enumerate(results) if header in only_if_used}
+        self._scratch = scratch
+        # Each of the user's columns, and the length of its longest cell among the first rows.
+        self._own: dict[str, int] = {}
+        self._count = 0
+        self._pending: list[tuple[list[Cell | None], list[Cell | None]]] = []
+        self._offsets: list[int] = []
+
+    def add(self, own: dict[str, Any], results: list[Cell | None]) -> None:
+        if self._count < _MEASURED_ROWS or not own.keys() <= self._own.keys():
+            own = self._measure(own)
+        self._count += 1
+        cells = [
+            kept if type(kept) is str else restore_cell(kept) for kept in map(own.get, self._own)
+        ]
+        if any(map(results.__getitem__, self._unused)):
+            self._unused = {at for at in self._unused if not results[at]}
+        self._pending.append((cells, results))
+
+    def flush(self) -> None:
+        if self._pending:
+            self._offsets.append(self._scratch.tell())
+            pickle.dump(self._pending, self._scratch)
+            self._pending = []
+
+    def table(self) -> Table:
+        """Once every sheet has all its rows. They are read back as the table is written."""
+        self.flush()
+        shown = {
+            header: width
+            for at, (header, width) in enumerate(self._results.items())
+            if at not in self._unused
+        }
+        widths = [min(width + 4, _WIDEST) for width in self._own.values()]
+        header = [*map(header_of, self._own), *shown]
+        return Table(self._name, header, self._rows(), [*widths, *shown.values()])
+
+    def _rows(self) -> Iterator[list[Cell | None]]:
+        unused = sorted(self._unused, reverse=True)
+        for offset in self._offsets:
+            self._scratch.seek(offset)
+            for cells, results in pickle.load(self._scratch):
+                for at in unused:
+                    del results[at]
+                yield cells + [None] * (len(self._own) - len(cells)) + results
+
+    def _measure(self, own: dict[str, Any]) -> dict[str, Any]:
+        """Note the row's columns. Those past the limit are gathered in one."""
+        surplus = {}
+        for key, kept in own.items():
+            if key in self._own or len(self._own) < MAX_COLUMNS:
+                texts = (key, str(restore_cell(kept))[:_WIDEST])
+                widths = (len(text.encode("gb18030", "replace")) for text in texts)
+                self._own[key] = max(self._own.get(key, 0), *widths)
+            else:
+                surplus[key] = kept
+        if not surplus:
+            return own
+        self._own.setdefault(_OTHER_COLUMNS, _WIDEST)
+        return {**own, _OTHER_COLUMNS: surplus}
