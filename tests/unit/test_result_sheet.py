@@ -76,8 +76,7 @@ def test_own_columns_are_unchanged_beside_the_results():
     assert [line[:2] for line in result["其他"]] == [["标题", "判定类别"], ["纪要", "生产"]]
 
 
-def test_a_late_column_is_kept_and_a_file_shows_its_found_fields(monkeypatch):
-    monkeypatch.setattr(result_sheet, "_ROWS_IN_MEMORY", 2)
+def test_a_late_column_is_kept_and_a_file_shows_its_found_fields():
     lines = '{"title": "甲"}\n' * 3 + '{"title": "乙", "盒号": ["7"]}'
     rows = csv_rows(read("a.jsonl", lines) + read("b.txt", "正文"))
     assert [row[:3] for row in rows] == [

@@ -3,6 +3,7 @@
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import lru_cache
 from typing import IO, Any, Literal
 
@@ -30,8 +31,7 @@ _ONLY_IF_USED = {*FOUND, "新档号", "重复于"}
 _GIVEN = ("id", "title", "doc_number", "author", "date", "text", "html", "category", "retention")
 _SHARED_SHEET = "结果"
 _MAX_SHEETS = 100
-_ROWS_IN_MEMORY = 2_000
-# A long text weighs as several rows, which bounds memory and keeps a sheet's XML under 4 GiB.
+# A long text weighs as several rows, which keeps a sheet's XML under the writer's 4 GiB.
 _CHARS_IN_ROW = 1_000
 
 
@@ -41,8 +41,8 @@ def write_results(
     kind: Literal["xlsx", "csv"],
 ) -> None:
     """A workbook has a sheet for each of the user's. A CSV file has all their columns together."""
-    with tempfile.TemporaryFile() as scratch:
-        sheets = _Sheets(scratch, as_one=kind == "csv")
+    with ExitStack() as files:
+        sheets = _Sheets(files, as_one=kind == "csv")
         for item, record in pairs:
             sheets.add(item, record)
         tables = [sheet.table() for sheet in sheets.all or [sheets.begin(None)]]
@@ -59,13 +59,12 @@ _Layout = tuple[str, ...] | None
 class _Sheets:
     """Tables of one name and one header go together, and a full sheet goes on in another."""
 
-    def __init__(self, scratch: IO[bytes], as_one: bool) -> None:
+    def __init__(self, files: ExitStack, as_one: bool) -> None:
         self.all: list[SpooledSheet] = []
-        self._scratch = scratch
+        self._files = files
         self._as_one = as_one
         self._open: dict[_Layout, SpooledSheet] = {}
         self._weights: Counter[_Layout] = Counter()
-        self._in_memory = 0
 
     def add(self, item: Document | Rejected, record: Record) -> None:
         own, source = _own_columns(item), item.source
@@ -77,17 +76,12 @@ class _Sheets:
             sheet = self.begin(layout)
         sheet.add(own, _results(item, record))
         body = own and isinstance(item, Document) and (item.text or item.html)
-        weight = 1 + len(body or "") // _CHARS_IN_ROW
-        self._weights[layout] += weight
-        self._in_memory += weight
-        if self._in_memory >= _ROWS_IN_MEMORY:
-            for sheet in self.all:
-                sheet.flush()
-            self._in_memory = 0
+        self._weights[layout] += 1 + len(body or "") // _CHARS_IN_ROW
 
     def begin(self, layout: _Layout) -> SpooledSheet:
         name = layout[0] if layout else _SHARED_SHEET
-        sheet = self._open[layout] = SpooledSheet(name, _WIDTHS, _ONLY_IF_USED, self._scratch)
+        scratch = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        sheet = self._open[layout] = SpooledSheet(name, _WIDTHS, _ONLY_IF_USED, scratch)
         self._weights[layout] = 0
         self.all.append(sheet)
         return sheet

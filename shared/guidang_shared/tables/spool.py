@@ -1,8 +1,9 @@
-"""Keeps the rows of result sheets on disk until the last, since any of them may add a column."""
+"""Keeps the rows of a result sheet on disk until the last, since any of them may add a column."""
 
-import pickle
 from collections.abc import Iterator
 from typing import IO, Any
+
+import msgspec
 
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import MAX_COLUMNS, Cell
@@ -17,7 +18,6 @@ class SpooledSheet:
     """The user's own columns, in the order that they first appear, and then the results.
 
     `results` gives each result column's width. Those in `only_if_used` are left out if empty.
-    Several sheets may share one `scratch` file.
     """
 
     def __init__(
@@ -30,29 +30,17 @@ class SpooledSheet:
         # Each of the user's columns, and the length of its longest cell among the first rows.
         self._own: dict[str, int] = {}
         self._count = 0
-        self._pending: list[tuple[list[Cell | None], list[Cell | None]]] = []
-        self._offsets: list[int] = []
 
     def add(self, own: dict[str, Any], results: list[Cell | None]) -> None:
         if self._count < _MEASURED_ROWS or not own.keys() <= self._own.keys():
             own = self._measure(own)
-        self._count += 1
-        cells = [
-            kept if type(kept) is str else restore_cell(kept) for kept in map(own.get, self._own)
-        ]
         if any(map(results.__getitem__, self._unused)):
             self._unused = {at for at in self._unused if not results[at]}
-        self._pending.append((cells, results))
-
-    def flush(self) -> None:
-        if self._pending:
-            self._offsets.append(self._scratch.tell())
-            pickle.dump(self._pending, self._scratch)
-            self._pending = []
+        self._count += 1
+        self._scratch.write(msgspec.json.encode(([*map(own.get, self._own)], results)) + b"\n")
 
     def table(self) -> Table:
-        """Once every sheet has all its rows. They are read back as the table is written."""
-        self.flush()
+        """After the last row. The rows are read back as the table is written."""
         shown = {
             header: width
             for at, (header, width) in enumerate(self._results.items())
@@ -64,12 +52,12 @@ class SpooledSheet:
 
     def _rows(self) -> Iterator[list[Cell | None]]:
         unused = sorted(self._unused, reverse=True)
-        for offset in self._offsets:
-            self._scratch.seek(offset)
-            for cells, results in pickle.load(self._scratch):
-                for at in unused:
-                    del results[at]
-                yield cells + [None] * (len(self._own) - len(cells)) + results
+        self._scratch.seek(0)
+        for own, results in map(msgspec.json.decode, self._scratch):
+            for at in unused:
+                del results[at]
+            cells = [kept if type(kept) is str else restore_cell(kept) for kept in own]
+            yield cells + [None] * (len(self._own) - len(own)) + results
 
     def _measure(self, own: dict[str, Any]) -> dict[str, Any]:
         """Note the row's columns. Those past the limit are gathered in one."""

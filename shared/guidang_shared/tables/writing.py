@@ -83,12 +83,10 @@ def save_sheets(out: IO[bytes], sheets: list[tuple[str, Any]], **options: Any) -
 
 def workbook_cell(cell: Cell) -> Cell:
     """What Excel cannot hold or show as it is becomes text."""
+    if isinstance(cell, (float, int)) and abs(cell) < _LONGEST_NUMBER:
+        return cell if isinstance(cell, bool) else float(cell)
     if isinstance(cell, str):
         return cell.encode("utf-16-le")[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", "ignore")
-    if isinstance(cell, bool):
-        return cell
-    if isinstance(cell, int | float) and abs(cell) < _LONGEST_NUMBER:
-        return float(cell)
     if isinstance(cell, datetime.date) and cell.year >= _FIRST_EXCEL_YEAR:
         return cell
     return cell_text(cell)
