@@ -15,7 +15,7 @@ from guidang_shared.evidence import ExampleEvidence, RunnerUpEvidence, TermEvide
 from guidang_shared.scheme.parts import DECISIVE, Category, Clause, Scheme, Term
 from guidang_shared.scheme.periods import Periods
 from guidang_trainer.build import METHODS, build_snapshot, starter_snapshot
-from guidang_trainer.papers import mutual_information, spread
+from guidang_trainer.learning.papers import mutual_information, spread
 from guidang_trainer.pipeline import run
 from tests.archives import SUBJECTS, bare, codes, titles
 

@@ -6,12 +6,18 @@ import numpy as np
 
 from guidang_classifier.rules import Ruling, Weights, apply_rules, weigh
 from guidang_shared.learned.model import Acceptance
-from guidang_shared.learned.opinions import UNFAMILIAR, Opinion, category_scorer, form_opinions
+from guidang_shared.learned.opinions import UNFAMILIAR, Opinion, form_opinions
+from guidang_shared.learned.scoring import Scorer
 from guidang_shared.learned.tiers import revise
 from guidang_shared.lots import Features
 from guidang_shared.records import CategoryAnswer, Doubt
 from guidang_shared.scheme.parts import Matches
 from guidang_shared.snapshot import Snapshot
+
+
+def category_scorer(snapshot: Snapshot) -> Scorer:
+    assert snapshot.model
+    return Scorer(snapshot.model.category)
 
 
 def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:
@@ -38,7 +44,7 @@ def rule_by_blend(lot: list[Matches], features: Features, snapshot: Snapshot) ->
     ]
     for row in written:
         opinions[row].evidence[:0] = lot[row].terms
-    by_rules = apply_rules(snapshot.scheme, [lot[row] for row in heard])
+    by_rules = apply_rules(snapshot.scheme, [lot[row] for row in heard]) if heard else []
     for row, ruling in zip(heard, by_rules, strict=True):
         rulings[row] = _settle(ruling, written[row], opinions[row], head.acceptance) or rulings[row]
     return rulings

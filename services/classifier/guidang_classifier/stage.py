@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from guidang_classifier.blend import rule_by_blend
+from guidang_classifier.blend import category_scorer, rule_by_blend
 from guidang_classifier.rules import Ruling, apply_rules
-from guidang_shared.learned.opinions import category_scorer, example_evidence, find_doubts
+from guidang_shared.learned.opinions import example_evidence, find_doubts, rehearse
 from guidang_shared.learned.scoring import Scores
 from guidang_shared.lots import ClassifiedLot, Features, SegmentedLot
 from guidang_shared.scheme.parts import Matches
@@ -24,6 +24,12 @@ def classify(lot: SegmentedLot, snapshot: Snapshot) -> ClassifiedLot:
         categories.append(None if entry.error else ruling.answer)
     features = lot.features if snapshot.learns_periods else None
     return ClassifiedLot(lot.entries, doubts, categories, features)
+
+
+def prepare(snapshot: Snapshot) -> None:
+    """Build now what the first lot under this snapshot would wait for."""
+    if snapshot.model:
+        rehearse(snapshot.cached(category_scorer), snapshot.model.vocabulary)
 
 
 def _rule_by_cascade(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:

@@ -1,13 +1,17 @@
 """The cheap tier's view of a document: the weighted sum of its characters' pretrained vectors."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from guidang_segmenter.features import code_points
 from guidang_shared.learned.content import Content
 from guidang_shared.learned.pretrained import CharacterTable
+from guidang_shared.learned.sparse import Rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _CHARS = 200
 
@@ -20,17 +24,15 @@ class Embedder:
         self._rows[codes] = np.arange(len(codes))
         self._vectors = table.vectors * table.weights[:, None]
 
-    def presence(self, contents: Sequence[Content]) -> csr_array:
+    def presence(self, contents: Sequence[Content]) -> "csr_array":
         """Documents by the table's characters: 1 if the title, or else the opening, has it."""
         texts = [(content.fields.title or content.body)[:_CHARS] for content in contents]
         owners = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))
         rows = self._rows.take(code_points("".join(texts)).view(np.int64), mode="clip")
         known = rows >= 0
-        cells = owners[known], rows[known]
+        ones = np.ones(np.count_nonzero(known), np.float32)
         shape = len(texts), len(self._vectors)
-        present = csr_array((np.ones(len(cells[0]), np.float32), cells), shape=shape)
-        present.data[:] = 1
-        return present
+        return Rows.summed(owners[known], rows[known], ones, shape).present().matrix()
 
     def embed(self, contents: Sequence[Content]) -> np.ndarray:
         """Unit vectors, or zeros for a document with none of the table's characters."""

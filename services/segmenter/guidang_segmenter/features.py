@@ -11,14 +11,16 @@ import numpy as np
 import rjieba
 
 from guidang_shared.learned.model import CHARACTER, HASH_BITS, PAIR, WORD
+from guidang_shared.learned.sparse import changes
 
 # A key and the number of its text share one 64-bit integer, so that one sort counts everything.
 _TEXT_BITS = 20
 _MAX_TEXTS = 1 << _TEXT_BITS
+_SPACE_SHIFT = 62
 # The space keeps a final carriage return from joining the line feed into one word.
 _BREAK = " \n"
 _LONG_TEXT_CHARS = 80
-_SPACE = ord(" ")
+_BLANK = ord(" ")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.cumprod(np.full(64, 0x100000001B3, np.uint64))
 
@@ -45,16 +47,16 @@ def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = 
     joined = _BREAK.join([*lowered, ""])
     codes = code_points(joined)
     lengths = np.fromiter(map(len, lowered), np.int64, len(lowered)) + len(_BREAK)
-    tags = (spaces.astype(np.uint64) << np.uint64(62)) | np.arange(len(texts), dtype=np.uint64)
-    tags = np.repeat(tags, lengths)
-    visible = codes > _SPACE
+    tags = (spaces.astype(np.uint64) << _SPACE_SHIFT) | np.arange(len(texts), dtype=np.uint64)
+    tags = tags.repeat(lengths)
+    visible = codes > _BLANK
 
     starts, hashes = _hash_words(codes, cut(joined))
     found = [(_keys(hashes, WORD) | tags[starts])[visible[starts]]]
     if characters:
         # Latin letters help in a title, but in a long text they make any English look familiar.
         latin = (codes >= ord("a")) & (codes <= ord("z"))
-        latin &= np.repeat(lengths > _LONG_TEXT_CHARS, lengths)
+        latin &= (lengths > _LONG_TEXT_CHARS).repeat(lengths)
         paired = visible[:-1] & visible[1:] & ~(latin[:-1] & latin[1:])
         found.append((_keys(codes, CHARACTER) | tags)[visible & ~latin])
         found.append((_keys(_pairs(codes), PAIR) | tags[:-1])[paired])
@@ -64,16 +66,16 @@ def count_features(texts: Sequence[str], spaces: np.ndarray, characters: bool = 
 def word_keys(words: Sequence[str]) -> np.ndarray:
     """The keys that `count_features` gives these lower-case words in space 0."""
     _, hashes = _hash_words(code_points("".join(words)), words)
-    return _keys(hashes, WORD) >> np.uint64(_TEXT_BITS)
+    return _keys(hashes, WORD) >> _TEXT_BITS
 
 
 def pair_keys(pairs: Sequence[str]) -> np.ndarray:
     """The same for strings of two characters, as pairs."""
-    return _keys(_pairs(code_points("".join(pairs)))[::2], PAIR) >> np.uint64(_TEXT_BITS)
+    return _keys(_pairs(code_points("".join(pairs)))[::2], PAIR) >> _TEXT_BITS
 
 
 def _pairs(codes: np.ndarray) -> np.ndarray:
-    return (codes[:-1] << np.uint64(21)) | codes[1:]
+    return (codes[:-1] << 21) | codes[1:]
 
 
 def code_points(text: str) -> np.ndarray:
@@ -82,33 +84,26 @@ def code_points(text: str) -> np.ndarray:
 
 def _hash_words(codes: np.ndarray, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     lengths = np.fromiter(map(len, words), np.int64, len(words))
-    starts = np.cumsum(lengths) - lengths
-    places = np.arange(len(codes)) - np.repeat(starts, lengths)
+    starts = lengths.cumsum() - lengths
+    places = np.arange(len(codes)) - starts.repeat(lengths)
     return starts, np.add.reduceat(codes * _POWERS[places & 63], starts)
 
 
 def _keys(values: np.ndarray, kind: int) -> np.ndarray:
     mixed = values * _MULTIPLIER
-    mixed ^= mixed >> np.uint64(32)
+    mixed ^= mixed >> 32
     mixed *= _MULTIPLIER
-    mixed >>= np.uint64(64 - HASH_BITS)
-    mixed |= np.uint64(kind << HASH_BITS)
-    mixed <<= np.uint64(_TEXT_BITS)
+    mixed >>= 64 - HASH_BITS
+    mixed |= kind << HASH_BITS
+    mixed <<= _TEXT_BITS
     return mixed
 
 
 def _tally(found: np.ndarray) -> Counts:
     found.sort()
-    firsts = np.flatnonzero(_changes(found))
-    times = np.append(firsts[1:], len(found)) - firsts if len(found) else firsts
-    found = found[firsts]
-    keys = found >> np.uint64(_TEXT_BITS)
-    new = _changes(keys)
-    texts = (found & np.uint64(_MAX_TEXTS - 1)).view(np.int64)
-    return Counts(keys[new], np.cumsum(new) - 1, texts, times.astype(np.float32))
-
-
-def _changes(values: np.ndarray) -> np.ndarray:
-    changes = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return changes
+    is_first = changes(found)
+    times = np.bincount(is_first.cumsum())[1:].astype(np.float32)
+    found = found[is_first]
+    keys = found >> _TEXT_BITS
+    new = changes(keys)
+    return Counts(keys[new], new.cumsum() - 1, (found & (_MAX_TEXTS - 1)).view(np.int64), times)

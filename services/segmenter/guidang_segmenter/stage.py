@@ -48,6 +48,11 @@ def segment(
     return SegmentedLot(entries, doubts, matches, features)
 
 
+def prepare(snapshot: Snapshot) -> None:
+    """Build now what the first lot under this snapshot would wait for, OpenCC's tables too."""
+    segment([Document(title="關於準備工作的通知")], snapshot)
+
+
 def dictionary_of(scheme: Scheme) -> Dictionary | None:
     return Dictionary(scheme) if scheme.terms or scheme.authors or scheme.number_codes else None
 

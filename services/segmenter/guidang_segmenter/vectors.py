@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from guidang_segmenter.features import Counts, count_features
 from guidang_shared.learned.content import Content
@@ -88,11 +87,11 @@ def tf_idf(counted: Counted, vocabulary: Vocabulary, method: Method) -> tuple[Ro
     values = values * weights[texts]
 
     known = in_vocabulary[features]
-    unknown = np.flatnonzero(~known)
+    unknown = (~known).nonzero()[0]
     # A new author or code does not make the subject strange.
     strange = np.bincount(texts[unknown], values[unknown] ** 2, len(weights))
     strange = np.bincount(counted.owners, strange * (counted.spaces == TEXT), counted.documents)
-    places = np.flatnonzero(known)
-    cells = counted.owners[texts[places]], columns.astype(np.int32)[features[places]]
+    places = known.nonzero()[0]
+    cells = counted.owners[texts[places]], columns[features[places]]
     shape = counted.documents, len(vocabulary.keys)
-    return Rows.of(csr_array((values[places].astype(np.float32), cells), shape=shape)), strange
+    return Rows.summed(*cells, values[places].astype(np.float32), shape), strange

@@ -46,7 +46,7 @@ def first_pass(
 def _second_pass(documents: Sequence[Document], snapshot: Snapshot, records: list[Record]) -> None:
     """Replace the doubtful records. With no encoder to be had, they keep their review marks."""
     from guidang_encoder.stage import encode
-    from guidang_trainer.encoding import model_path
+    from guidang_trainer.learning.encoding import model_path
 
     doubtful = [row for row, record in enumerate(records) if wanted(record, snapshot)]
     for lot in lots_of([documents[row] for row in doubtful]):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from guidang_classifier.blend import rules_vouch, written_scores
 from guidang_classifier.rules import apply_rules, weigh
 from guidang_shared.scheme.parts import Matches, Scheme
-from guidang_trainer.heads import Trained
+from guidang_trainer.learning.heads import Trained
 
 
 def written_expert(matches: list[Matches], labels: list[str]) -> np.ndarray:

@@ -50,7 +50,7 @@ class Vocabulary(Struct, frozen=True, eq=False, dict=True):
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's column, and whether it has one. Fastest when the keys ascend."""
-        columns = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        columns = self.keys[:-1].searchsorted(keys)
         return columns, self.keys[columns] == keys
 
 

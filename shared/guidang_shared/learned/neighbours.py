@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from guidang_shared.learned.sparse import Rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # The most cosines held at once, whatever the number of examples.
 _CELLS = 4_000_000
@@ -29,51 +31,45 @@ class Index:
         self._examples = examples
 
     @cached_property
-    def _matrix(self) -> csr_array:
-        return self._examples.matrix()
+    def _postings(self) -> Rows:
+        return self._examples.transposed()
 
     @cached_property
-    def _postings(self) -> csr_array:
-        return self._matrix.T.tocsr()
+    def _short_postings(self) -> "csr_array":
+        return self._examples.transposed().largest(_EXAMPLES_PER_LEAD).matrix()
 
-    @cached_property
-    def _short_postings(self) -> csr_array:
-        return Rows.of(self._matrix.T.tocsr()).largest(_EXAMPLES_PER_LEAD).matrix()
-
-    def cosines(self, queries: Rows) -> Iterator[tuple[slice, np.ndarray]]:
-        """Every query against every example, a block of queries at a time."""
+    def cosines(self, queries: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Blocks of queries: their row numbers, and their cosines with every example."""
         step = max(1, _CELLS // max(1, len(self._examples)))
-        matrix = queries.matrix()
         for start in range(0, len(queries), step):
-            block = slice(start, start + step)
-            rows = matrix[block] if len(queries) > step else matrix
-            yield block, (rows @ self._postings).toarray()
+            block = np.arange(start, min(start + step, len(queries)))
+            yield block, queries.take(block).times(self._postings)
 
     def quick_nearest(self, queries: Rows, count: int) -> Nearest:
         """Costs the same for any number of examples. It may miss one; similarities are exact."""
         # A long text spreads its weight thinly, so it needs more leads.
         leads = queries.largest(np.maximum(_LEADS, queries.lengths() // 6))
         candidates = Rows.of(leads.matrix() @ self._short_postings).largest(count)
-        owners = candidates.owners()
-        examples = np.zeros((len(queries), count), np.intp)
-        similarities = np.zeros((len(queries), count), np.float32)
-        places = owners, np.arange(len(owners)) - candidates.starts[owners]
-        examples[places] = candidates.columns
-        similarities[places] = queries.take(owners).dots(self._examples.take(candidates.columns))
+        filled = np.arange(count) < candidates.lengths()[:, None]
+        examples = np.zeros(filled.shape, np.intp)
+        similarities = np.zeros(filled.shape, np.float32)
+        examples[filled] = candidates.columns
+        chosen = self._examples.take(candidates.columns)
+        similarities[filled] = queries.dots(chosen, candidates.starts)
         return _in_order(examples, similarities)
 
 
 def gist(vectors: Rows) -> Rows:
     """Unit vectors less their light features, which are most of a long text's and weigh little."""
     least = np.minimum(_LIGHT, vectors.maxima() / 4)
-    return vectors.keep(vectors.values >= np.repeat(least, vectors.lengths())).unit()
+    return vectors.keep(vectors.values >= least.repeat(vectors.lengths())).unit()
 
 
 def nearest_of(cosines: np.ndarray, count: int) -> Nearest:
     if cosines.shape[1] <= count:
         cosines = np.pad(cosines, ((0, 0), (0, count + 1 - cosines.shape[1])))
     examples = np.argpartition(-cosines, count, axis=1)[:, :count]
-    similarities = np.take_along_axis(cosines, examples, axis=1)
+    similarities = cosines[np.arange(len(cosines))[:, None], examples]
     return _in_order(np.where(similarities > 0, examples, 0), similarities)
 
 
@@ -95,5 +91,5 @@ def class_k(examples: int) -> int:
 
 
 def _in_order(examples: np.ndarray, similarities: np.ndarray) -> Nearest:
-    order = np.arange(len(examples))[:, None], np.argsort(-similarities, axis=1, kind="stable")
+    order = np.arange(len(examples))[:, None], (-similarities).argsort(kind="stable")
     return Nearest(examples[order], similarities[order])

@@ -1,6 +1,5 @@
 """What the examples say of a document: a label, the evidence for it, and any doubt."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,56 +9,22 @@ from guidang_shared.evidence import Evidence, ExampleEvidence, RunnerUpEvidence,
 from guidang_shared.learned.model import Head, Vocabulary
 from guidang_shared.learned.scoring import Scorer, Scores
 from guidang_shared.learned.sparse import Rows
-from guidang_shared.learned.tiers import revise
-from guidang_shared.lots import ClassifiedLot
+from guidang_shared.lots import Features
 from guidang_shared.records import Doubt
-from guidang_shared.snapshot import Snapshot
 
 UNFAMILIAR = "unfamiliar"
-SHOWN_WORDS = 3
-SHOWN_EXAMPLES = 3
-# A period less likely than this is out of the running.
-_PLAUSIBLE = 0.1
+_SHOWN_WORDS = 3
+_SHOWN_EXAMPLES = 3
 
 Subject = Literal["category", "retention"]
 
 
 class Opinion(Struct, frozen=True, gc=False):
-    """`plausible` holds the label and, in doubt about a period, the others still in the running."""
-
     label: str
     confidence: float
     decided_by: str
     evidence: list[Evidence]
     doubt: Doubt | None
-    plausible: tuple[str, ...]
-
-
-def category_scorer(snapshot: Snapshot) -> Scorer:
-    assert snapshot.model
-    return Scorer(snapshot.model.category)
-
-
-def _period_scorer(snapshot: Snapshot) -> Scorer:
-    assert snapshot.model and snapshot.model.period
-    return Scorer(snapshot.model.period)
-
-
-def period_opinions(
-    lot: ClassifiedLot, snapshot: Snapshot, rows: Sequence[int]
-) -> list[Opinion | None]:
-    """For each of these rows the period inside its category, or None if the examples are silent."""
-    if not (rows and lot.features and snapshot.model and snapshot.model.period):
-        return [None] * len(rows)
-    places = {name: place for place, name in enumerate(snapshot.model.category.labels)}
-    answers = [lot.categories[row] for row in rows]
-    contexts = np.array([places[answer.name] if answer else 0 for answer in answers])
-    scorer = snapshot.cached(_period_scorer)
-    features = lot.features.take(rows)
-    scores = revise(scorer.head, scorer.score(features, contexts, {}), features)
-    heard = (scores.nearest.similarities[:, 0] > 0) & scorer.has_examples[contexts]
-    found = form_opinions(scorer, scores, snapshot.model.vocabulary, "retention")
-    return [opinion if spoke else None for opinion, spoke in zip(found, heard, strict=True)]
 
 
 def form_opinions(
@@ -70,42 +35,37 @@ def form_opinions(
     best = scores.probabilities.argmax(axis=1)
     confidences = head.acceptance.shown(scores.probabilities[rows, best])
     # A margin on strange text says little.
-    familiar = head.acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
-    confidences = np.where(familiar, confidences, np.minimum(confidences, 0.5))
-    others = scores.probabilities.copy()
-    others[rows, best] = -1
-    second = others.argmax(axis=1)
+    confidences = np.where(scores.familiar, confidences, np.minimum(confidences, 0.5))
 
     evidence = _word_evidence(scorer, scores.scaled, best, vocabulary)
     if len(labels) > 1:
-        runners_up = zip(
-            evidence,
-            second.tolist(),
-            _rounded(np.minimum(others[rows, second], confidences)),
-            strict=True,
-        )
-        for found, label, score in runners_up:
-            found.append(RunnerUpEvidence(labels[label], score))
+        others = scores.probabilities.copy()
+        others[rows, best] = -1
+        seconds = others.argmax(axis=1)
+        shown = _rounded(np.minimum(others[rows, seconds], confidences))
+        for found, second, score in zip(evidence, seconds.tolist(), shown, strict=True):
+            found.append(RunnerUpEvidence(labels[second], score))
     for found, examples in zip(evidence, example_evidence(head, scores), strict=True):
         found += examples
 
     names = [labels[label] for label in best.tolist()]
-    doubts = find_doubts(head, scores, on)
-    plausible: list[tuple[str, ...]] = [(name,) for name in names]
-    if on == "retention":
-        for row, label in np.argwhere(others >= _PLAUSIBLE).tolist():
-            if doubts[row]:
-                plausible[row] += (labels[label],)
     first = "embeddings" if head.cheap_tier else "neighbours" if head.weights is None else "learned"
-    decided_by = [first] * len(names)
-    for row in np.flatnonzero(scores.by_encoder).tolist():
-        decided_by[row] = "encoder"
-    return list(map(Opinion, names, _rounded(confidences), decided_by, evidence, doubts, plausible))
+    decided_by = ["encoder" if asked else first for asked in scores.by_encoder.tolist()]
+    doubts = find_doubts(head, scores, on)
+    return list(map(Opinion, names, _rounded(confidences), decided_by, evidence, doubts))
+
+
+def rehearse(scorer: Scorer, vocabulary: Vocabulary) -> None:
+    """Form an opinion of a blank document, which builds all that is built on first use."""
+    nothing = np.zeros(0, np.int32)
+    blank = Rows.summed(nothing, nothing, nothing, (1, len(vocabulary.keys)))
+    scores = scorer.score(Features(blank), np.zeros(1, np.intp), {})
+    form_opinions(scorer, scores, vocabulary, "category")
 
 
 def example_evidence(head: Head, scores: Scores) -> list[list[Evidence]]:
-    examples = scores.nearest.examples[:, :SHOWN_EXAMPLES]
-    similarities = scores.nearest.similarities[:, :SHOWN_EXAMPLES].round(3)
+    examples = scores.nearest.examples[:, :_SHOWN_EXAMPLES]
+    similarities = scores.nearest.similarities[:, :_SHOWN_EXAMPLES].round(3)
     shown = similarities > 0
     chosen = examples[shown]
     found: list[Evidence] = list(
@@ -116,7 +76,7 @@ def example_evidence(head: Head, scores: Scores) -> list[list[Evidence]]:
             map(head.titles.__getitem__, chosen.tolist()),
         )
     )
-    return _split(found, np.cumsum(shown.sum(axis=1)))
+    return _split(found, shown.sum(axis=1).cumsum())
 
 
 def find_doubts(head: Head, scores: Scores, on: Subject) -> list[Doubt | None]:
@@ -127,8 +87,7 @@ def find_doubts(head: Head, scores: Scores, on: Subject) -> list[Doubt | None]:
         unsure = Doubt(on, "low_confidence", "The confidence is too low for the wanted precision")
     choices = (None, unsure, Doubt(on, UNFAMILIAR, "The text is unlike any of the examples"))
     confident = acceptance.is_confident(scores.probabilities.max(axis=1), scores.by_encoder)
-    familiar = acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
-    return [choices[choice] for choice in np.where(familiar, ~confident, 2).tolist()]
+    return [choices[choice] for choice in np.where(scores.familiar, ~confident, 2).tolist()]
 
 
 def _word_evidence(
@@ -136,9 +95,9 @@ def _word_evidence(
 ) -> list[list[Evidence]]:
     if scorer.weights is None:
         return [[] for _ in best]
-    spelled = scaled.keep(vocabulary.readable[scaled.columns])
-    shares = spelled.values * scorer.weights[spelled.columns, np.repeat(best, spelled.lengths())]
-    top = spelled.with_values(shares).keep(shares >= 0.001).largest(SHOWN_WORDS)
+    spelled = scaled.keep(vocabulary.readable.take(scaled.columns))
+    shares = spelled.values * scorer.weights[spelled.columns, best.repeat(spelled.lengths())]
+    top = spelled.with_values(shares).keep(shares >= 0.001).largest(_SHOWN_WORDS)
     spellings = map(vocabulary.words.__getitem__, top.columns.tolist())
     return _split(list(map(WordEvidence, spellings, _rounded(top.values))), top.starts[1:])
 

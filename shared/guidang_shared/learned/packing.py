@@ -16,11 +16,17 @@ T = TypeVar("T")
 
 _DTYPES = frozenset({"|b1", "|i1", "|u1", "<i4", "<i8", "<u4", "<u8", "<f2", "<f4", "<f8"})
 _ALIGNMENT = 8
-_Place = tuple[str, list[int], int]
+
+
+class _Place(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    """What stands for an array in the JSON."""
+
+    dtype: str
+    shape: tuple[int, ...]
+    offset: int
 
 
 def pack(value: object) -> bytes:
-    """In the JSON an array stands as [dtype, shape, offset]."""
     chunks: list[bytes] = []
     size = 0
 
@@ -31,7 +37,7 @@ def pack(value: object) -> bytes:
         offset = size
         chunks.extend((array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)))
         size += array.nbytes + len(chunks[-1])
-        return array.dtype.str, list(array.shape), offset
+        return _Place(array.dtype.str, array.shape, offset)
 
     header = msgspec.json.encode(value, enc_hook=place)
     padding = b" " * (-len(header) % _ALIGNMENT)
@@ -50,7 +56,7 @@ def unpack(data: bytes | memoryview, kind: type[T]) -> T:
 
 
 def _array_at(memory: memoryview, _: type, place: Any) -> np.ndarray:
-    dtype, shape, offset = msgspec.convert(place, _Place)
+    dtype, shape, offset = msgspec.structs.astuple(msgspec.convert(place, _Place))
     if dtype not in _DTYPES:
         raise ValueError(f"Arrays of type {dtype!r} are not allowed")
     if min([offset, *shape]) < 0 or max([offset, math.prod(shape)]) > len(memory):

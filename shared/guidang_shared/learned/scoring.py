@@ -1,7 +1,6 @@
 """From vectors to a probability for each label. Training and serving both score through here."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +21,16 @@ class Scores(NamedTuple):
     # What the neighbours alone say of each label.
     neighbours: np.ndarray
     nearest: Nearest
-    familiarity: np.ndarray
+    # Which rows are enough like the examples for their confidence to mean something.
+    familiar: np.ndarray
     scaled: Rows
     # Which rows the full encoder has had its say on.
-    by_encoder: np.ndarray | bool = False
+    by_encoder: np.ndarray
 
 
 def rescale(vectors: Rows, scale: np.ndarray) -> Rows:
     """Weigh the features for one head, and bring each vector back to unit length."""
-    values = vectors.values * scale[vectors.columns]
+    values = vectors.values * scale.take(vectors.columns)
     scaled = vectors.with_values(values)
     return (scaled if values.all() else scaled.keep(values > 0)).unit()
 
@@ -62,10 +62,9 @@ class Neighbourhood:
             np.zeros((len(queries), count), np.intp), np.zeros((len(queries), count), np.float32)
         )
         for block, cosines in self._index.cosines(queries):
-            for context in np.unique(contexts[block]):
-                rows = np.flatnonzero(contexts[block] == context)
-                heard = cosines[rows] * (self._contexts == context)
-                rows += block.start
+            for context in set(contexts[block].tolist()):
+                inside = contexts[block] == context
+                rows, heard = block[inside], cosines[inside] * (self._contexts == context)
                 nearest.examples[rows], nearest.similarities[rows] = nearest_of(heard, count)
                 if self._rule == "class-mean":
                     scores[rows] = class_means(heard, self._members(context, labels))
@@ -77,7 +76,7 @@ class Neighbourhood:
 
     def _members(self, context: int, labels: int) -> list[np.ndarray]:
         inside = self._contexts == context
-        return [np.flatnonzero(inside & (self._answers == label)) for label in range(labels)]
+        return [(inside & (self._answers == label)).nonzero()[0] for label in range(labels)]
 
     def _votes(self, nearest: Nearest, votes: np.ndarray, labels: int) -> np.ndarray:
         cells = self._answers[nearest.examples] + labels * np.arange(len(votes))[:, None]
@@ -90,26 +89,21 @@ class Scorer:
         self._neighbourhood = Neighbourhood(
             head.examples, head.answers, head.contexts, head.neighbours
         )
-
-    @cached_property
-    def has_examples(self) -> np.ndarray:
-        """For each context, whether any example is in it."""
-        return np.bincount(self.head.contexts, minlength=len(self.head.bias)) > 0
-
-    @cached_property
-    def weights(self) -> np.ndarray | None:
-        return None if self.head.weights is None else self.head.weights.astype(np.float32)
+        self.weights = None if head.weights is None else head.weights.astype(np.float32)
 
     def score(
         self, features: Features, contexts: np.ndarray, experts: Mapping[str, np.ndarray]
     ) -> Scores:
         """`experts` holds the scores, by label, of the experts that read more than the features."""
         head = self.head
-        scaled, familiarity = rescale(features.vectors, head.scale), features.vectors.squares()
+        scaled = rescale(features.vectors, head.scale)
         neighbours, nearest = self._neighbourhood.score(scaled, contexts, len(head.labels))
         logits = head.bias[contexts].astype(np.float64)
         if self.weights is not None:
             logits += scaled.matrix() @ self.weights
         for name, scores in {"neighbours": neighbours, **experts}.items():
             logits += head.mix.get(name, 0.0) * scores
-        return Scores(softmax(logits), neighbours, nearest, familiarity, scaled)
+        known = features.vectors.squares()
+        familiar = head.acceptance.is_familiar(known, nearest.similarities[:, 0])
+        by_encoder = np.zeros(len(scaled), bool)
+        return Scores(softmax(logits), neighbours, nearest, familiar, scaled, by_encoder)

@@ -18,8 +18,7 @@ def revise(head: Head, scores: Scores, features: Features) -> Scores:
     encoded = features.dense.get(ENCODED)
     if head.full_tier is None or encoded is None:
         return scores._replace(probabilities=probabilities)
-    accepted = head.acceptance.is_confident(probabilities.max(axis=1))
-    accepted &= head.acceptance.is_familiar(scores.familiarity, scores.nearest.similarities[:, 0])
+    accepted = head.acceptance.is_confident(probabilities.max(axis=1)) & scores.familiar
     # A row of zeros stands for a document with no text that the encoder could be given.
     asked = ~accepted & encoded.any(axis=1)
     probabilities[asked] = _revised(head.full_tier, probabilities[asked], encoded[asked])

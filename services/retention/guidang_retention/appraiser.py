@@ -1,0 +1,123 @@
+"""Choose a period from the schedule's clause and the examples. In doubt the longer one stands."""
+
+from guidang_retention.caution import Caution
+from guidang_retention.precedents import Precedent, Precedents
+from guidang_retention.schedule import Schedule
+from guidang_shared.evidence import ClauseEvidence, Evidence
+from guidang_shared.lots import ClassifiedLot
+from guidang_shared.records import Doubt, Fields, RetentionAnswer
+from guidang_shared.scheme.periods import due_date
+from guidang_shared.snapshot import Snapshot
+
+# A clause is the archivist's own word; what remains uncertain is whether its terms mean it here.
+_CLAUSE_CONFIDENCE = 0.95
+
+_NO_CLAUSE = Doubt(
+    "retention", "no_clause", "No clause or example fits, so the longest period stands for now"
+)
+_FOLLOWS_CATEGORY = Doubt(
+    "retention", "follows_category", "The category is in doubt, so the longer period stands"
+)
+
+
+class Appraiser:
+    def __init__(self, snapshot: Snapshot) -> None:
+        scheme, model = snapshot.scheme, snapshot.model
+        self._schedule = Schedule(scheme)
+        self._caution = Caution(scheme)
+        self._precedents = Precedents(model, model.period) if model and model.period else None
+        self._periods = {period.code: period for period in scheme.periods}
+        self._longest = max(self._periods, key=self._rank, default="")
+        # The paper asks the examples only where no clause applies. A clause is a minimum, though,
+        # so the other methods let an archive's own practice, not the scheme's samples, lengthen it.
+        self._may_lengthen = snapshot.method != "archive-knn" and any(
+            example.period for example in snapshot.examples
+        )
+
+    def appraise(self, lot: ClassifiedLot) -> list[tuple[RetentionAnswer | None, Doubt | None]]:
+        """Nothing for a failed document, or under a scheme without periods."""
+        if not self._periods:
+            return [(None, None)] * len(lot.entries)
+        clauses, open_rows = {}, {}
+        for row, category in enumerate(lot.categories):
+            if category:
+                fields, doubts = lot.entries[row].fields, lot.doubts[row]
+                clause, _ = clauses[row] = self._clause(fields, category.name, doubts)
+                is_open = not clause or (self._may_lengthen and clause.period != self._longest)
+                if is_open and not _is_guess(doubts):
+                    open_rows[row] = category.name
+        precedents = {}
+        if open_rows and self._precedents and lot.features:
+            features = lot.features.take(list(open_rows))
+            found = self._precedents.find(features, list(open_rows.values()))
+            precedents = dict(zip(open_rows, found, strict=True))
+        return [
+            self._answer(entry.fields, *clauses[row], precedents.get(row))
+            if row in clauses
+            else (None, None)
+            for row, entry in enumerate(lot.entries)
+        ]
+
+    def _clause(
+        self, fields: Fields, category: str, doubts: list[Doubt]
+    ) -> tuple[ClauseEvidence | None, Doubt | None]:
+        """The clause that applies, or a longer one from elsewhere if the category may be wrong."""
+        clause = self._schedule.longest_clause(fields.title, fields.author, category)
+        if doubts and clause and clause.period != self._longest and _on_category(doubts):
+            rival = self._schedule.longest_clause(fields.title, fields.author, None)
+            if rival and rival.period != clause.period:
+                return rival, _FOLLOWS_CATEGORY
+        return clause, None
+
+    def _answer(
+        self,
+        fields: Fields,
+        clause: ClauseEvidence | None,
+        doubt: Doubt | None,
+        precedent: Precedent | None,
+    ) -> tuple[RetentionAnswer, Doubt | None]:
+        """The longer proposal, unless it is short and the title gives reason to distrust it."""
+        if precedent and (
+            not clause or self._rank(precedent.opinion.label) > self._rank(clause.period)
+        ):
+            answer = self._by_precedent(precedent, clause, fields.date)
+            doubt = precedent.opinion.doubt or doubt
+        elif clause:
+            due = due_date(self._periods[clause.period], fields.date)
+            confidence = 0.5 if doubt else _CLAUSE_CONFIDENCE
+            answer = RetentionAnswer(clause.period, due, confidence, "schedule", [clause])
+        else:
+            return self._by_default([], fields.date), _NO_CLAUSE
+        # Examples that can vouch for a period know the archive better than a list of words does.
+        if answer.period == self._longest or (precedent and not precedent.opinion.doubt):
+            return answer, doubt
+        if caution := self._caution.doubt(fields.title or ""):
+            return self._by_default(answer.evidence, fields.date), caution
+        return answer, doubt
+
+    def _by_precedent(
+        self, precedent: Precedent, clause: ClauseEvidence | None, date: str | None
+    ) -> RetentionAnswer:
+        opinion, period = precedent.opinion, max(precedent.in_the_running, key=self._rank)
+        confidence = opinion.confidence
+        if period != opinion.label:
+            confidence = round(min(confidence, 1 - confidence), 3)
+        evidence = [*opinion.evidence, clause] if clause else opinion.evidence
+        due = due_date(self._periods[period], date)
+        return RetentionAnswer(period, due, confidence, opinion.decided_by, evidence)
+
+    def _by_default(self, evidence: list[Evidence], date: str | None) -> RetentionAnswer:
+        due = due_date(self._periods[self._longest], date)
+        return RetentionAnswer(self._longest, due, 0.0, "default", evidence)
+
+    def _rank(self, code: str) -> int:
+        return self._periods[code].rank
+
+
+def _is_guess(doubts: list[Doubt]) -> bool:
+    """Whether the category rests on so little that its examples say nothing of the period."""
+    return any(doubt.code in ("no_evidence", "outside_scheme") for doubt in doubts)
+
+
+def _on_category(doubts: list[Doubt]) -> bool:
+    return any(doubt.on == "category" for doubt in doubts)
