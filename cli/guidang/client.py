@@ -11,19 +11,15 @@ import urllib3
 from guidang_shared import errors
 
 _ERRORS: dict[int, type[errors.GuidangError]] = {
-    400: errors.BadInput,
+    **dict.fromkeys((400, 415, 422), errors.BadInput),
     404: errors.NotFound,
     409: errors.Conflict,
     413: errors.TooLarge,
-    415: errors.BadInput,
-    422: errors.BadInput,
     429: errors.Overloaded,
-    500: errors.Unavailable,
-    502: errors.Unavailable,
-    503: errors.Unavailable,
-    504: errors.Unavailable,
+    **dict.fromkeys((500, 502, 503, 504), errors.Unavailable),
 }
-FINAL_STATES = ("done", "failed", "cancelled")
+_FINAL_STATES = ("done", "failed", "cancelled")
+_JSON = "application/json"
 
 
 class Client:
@@ -36,6 +32,9 @@ class Client:
     def __init__(self, url: str, token: str, patience: float = 30) -> None:
         if not url.startswith(("http://", "https://")):
             raise errors.BadInput(f"The address must begin with http:// or https://, not {url!r}")
+        token = token.strip()
+        if not (token.isascii() and token.isprintable()):
+            raise errors.BadInput("The token holds characters that no token has")
         self.url = url.rstrip("/")
         self.patience = patience
         self._headers = {"Authorization": f"Bearer {token}"}
@@ -47,9 +46,15 @@ class Client:
     ) -> dict[str, Any]:
         """Send one document. Returns its record if it finishes within `wait`, else its `id`."""
         path = f"/v1/documents?wait={wait}" if wait else "/v1/documents"
-        return self._submit(path, msgspec.json.encode(document), "application/json", key)
+        return self._submit(path, msgspec.json.encode(document), _JSON, key)
+
+    def submit_file(self, name: str, content: bytes, key: str | None = None) -> str:
+        """Send a file that is one document. Returns the document's id."""
+        form = urllib3.encode_multipart_formdata([("file", (name, content))])
+        return self._submit("/v1/documents", *form, key)["id"]
 
     def submit_batch(self, documents: Iterable[Mapping[str, Any]], key: str | None = None) -> str:
+        """Send many documents. Returns the batch's id."""
         body = msgspec.json.Encoder().encode_lines(documents)
         return self._submit("/v1/batches", body, "application/x-ndjson", key)["id"]
 
@@ -60,12 +65,13 @@ class Client:
         key: str | None = None,
         lone: bool = False,
     ) -> str:
-        """Send (name, content) pairs as a batch or, with `lone`, one file as one document."""
-        form: list[Any] = [("file", file) for file in files]
+        """Send (name, content) pairs. Returns the batch's id."""
+        fields: list[Any] = [("file", file) for file in files]
+        if lone:
+            return self.submit_file(*fields[0][1], key)  # type: ignore[call-arg]
         if columns:
-            form.append(("columns", msgspec.json.encode(columns)))
-        path = "/v1/documents" if lone else "/v1/batches"
-        return self._submit(path, *urllib3.encode_multipart_formdata(form), key)["id"]
+            fields.append(("columns", msgspec.json.encode(columns)))
+        return self._submit("/v1/batches", *urllib3.encode_multipart_formdata(fields), key)["id"]
 
     def task(self, task_id: str, wait: float = 0) -> dict[str, Any]:
         """A document's record or a batch's progress."""
@@ -76,12 +82,13 @@ class Client:
         while True:
             asked_at = time.monotonic()
             yield (task := self.task(task_id, every))
-            if task["state"] in FINAL_STATES:
+            if task["state"] in _FINAL_STATES:
                 return
             # A busy gateway answers at once instead of waiting.
             time.sleep(max(0, asked_at + min(every, 1) - time.monotonic()))
 
     def wait(self, task_id: str) -> dict[str, Any]:
+        """The task once it has finished, however long that takes."""
         *_, finished = self.follow(task_id)
         return finished
 
@@ -90,6 +97,7 @@ class Client:
         return map(msgspec.json.decode, self.result_lines(batch_id, with_input))
 
     def result_lines(self, batch_id: str, with_input: bool = False) -> Iterator[bytes]:
+        """The same, as undecoded lines of JSON."""
         path = f"/v1/batches/{batch_id}/results?with_input={with_input}"
         try:
             yield from self.request("GET", path, preload_content=False)
@@ -97,18 +105,14 @@ class Client:
             raise errors.Unavailable(f"The results of {batch_id} were cut short: {error}") from None
 
     def publish(self, snapshot: bytes, activate: bool = True) -> dict[str, Any]:
-        headers = {"Content-Type": "application/octet-stream"}
-        return self.request("POST", f"/v1/snapshots?activate={activate}", snapshot, headers).json()
+        """Upload the content of a snapshot file."""
+        path, media = f"/v1/snapshots?activate={activate}", "application/octet-stream"
+        return self._decode(self.request("POST", path, snapshot, {"Content-Type": media}))
 
     def call(self, method: str, path: str, value: object = None) -> Any:
         """Any route that takes and gives JSON."""
         body = None if value is None else msgspec.json.encode(value)
-        data = self.request(method, path, body, {"Content-Type": "application/json"}).data
-        return msgspec.json.decode(data) if data else None
-
-    def _submit(self, path: str, body: bytes, media: str, key: str | None) -> dict[str, Any]:
-        headers = {"Content-Type": media, "Idempotency-Key": key or secrets.token_hex(16)}
-        return msgspec.json.decode(self.request("POST", path, body, headers).data)
+        return self._decode(self.request(method, path, body, {"Content-Type": _JSON}))
 
     def request(
         self,
@@ -118,8 +122,10 @@ class Client:
         headers: Mapping[str, str] | None = None,
         preload_content: bool = True,
     ) -> urllib3.BaseHTTPResponse:
+        """Any route. Only a request that is safe to repeat is tried again."""
         headers = {**self._headers, **(headers or {})}
         keyed = "Idempotency-Key" in headers
+        # Under a key, a conflict means that an earlier try is still being uploaded.
         passing = (errors.Unavailable, errors.Conflict) if keyed else (errors.Unavailable,)
         patience = self.patience if keyed or method == "GET" else 0
         deadline, delay = None, 0.1
@@ -133,6 +139,10 @@ class Client:
                 time.sleep(delay)
                 delay = min(delay * 2, 2)
 
+    def _submit(self, path: str, body: bytes, media: str, key: str | None) -> dict[str, Any]:
+        headers = {"Content-Type": media, "Idempotency-Key": key or secrets.token_hex(16)}
+        return self._decode(self.request("POST", path, body, headers))
+
     def _request_once(
         self, method: str, path: str, body: bytes | None, headers: dict[str, str], preload: bool
     ) -> urllib3.BaseHTTPResponse:
@@ -141,9 +151,16 @@ class Client:
                 method, self.url + path, False, body=body, headers=headers, preload_content=preload
             )
         except urllib3.exceptions.HTTPError as error:
-            raise errors.Unavailable(f"No answer from {self.url}: {error}") from None
+            cause = error.__cause__ or error
+            raise errors.Unavailable(f"No answer from {self.url}: {cause}") from None
         if answer.status < 300:
             return answer
         is_problem = answer.headers.get("Content-Type") == "application/problem+json"
         detail = answer.json()["detail"] if is_problem else f"{self.url} answered {answer.status}"
         raise _ERRORS.get(answer.status, errors.GuidangError)(detail)
+
+    def _decode(self, answer: urllib3.BaseHTTPResponse) -> Any:
+        try:
+            return msgspec.json.decode(answer.data) if answer.data else None
+        except msgspec.DecodeError:
+            raise errors.GuidangError(f"{self.url} did not answer with JSON") from None

@@ -1,6 +1,7 @@
 """`guidang submit`: sends files, shows progress and fetches the results."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from guidang.client import Client
 from guidang_reader.paths import readable_name
 from guidang_shared.documents import Document, Rejected
-from guidang_shared.errors import TooLarge
+from guidang_shared.errors import BadInput, TooLarge
 from guidang_shared.records import Record
 from guidang_shared.uploads import MAX_FILE_BYTES
 
@@ -30,23 +31,36 @@ def send(
     """The ids of the batches: one, unless the files are too many or too large for one request."""
     for group in _groups(files):
         contents = [(readable_name(path), path.read_bytes()) for path in group]
-        digest = hashlib.sha256(msgspec.msgpack.encode((key, contents, columns))) if key else None
-        yield client.submit_files(contents, columns, digest.hexdigest() if digest else None)
+        # Each batch gets a key of its own, so that a changed file is sent again and not refused.
+        own_key = key and _digest((key, contents, columns))
+        yield client.submit_files(contents, columns, own_key)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()
 
 
 def _groups(files: Sequence[Path]) -> list[list[Path]]:
     groups: list[list[Path]] = []
     room = 0
     for path in files:
-        size = path.stat().st_size
-        if size > MAX_FILE_BYTES:
-            raise TooLarge(f"{path} is larger than {MAX_FILE_BYTES:,} bytes; nothing was sent")
+        size = _checked_size(path)
         if not groups or size > room or len(groups[-1]) == _FILES_PER_BATCH:
             groups.append([])
             room = MAX_FILE_BYTES
         groups[-1].append(path)
         room -= size
     return groups
+
+
+def _checked_size(path: Path) -> int:
+    if path.is_dir():
+        raise BadInput(f"The folder {path} is empty or cannot be opened; nothing was sent")
+    if not os.access(path, os.R_OK):
+        raise BadInput(f"{path} cannot be opened; nothing was sent")
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise TooLarge(f"{path} is larger than {MAX_FILE_BYTES:,} bytes; nothing was sent")
+    return size
 
 
 def show_progress(client: Client, batch_ids: Iterable[str]) -> None:

@@ -82,7 +82,7 @@ def test_its_commands_settings_and_health_checks_work(services, postgres, tmp_pa
                 _, program, *arguments = service["healthcheck"]["test"]
                 checks.append(([*programs[program], *arguments], place))
             client = Client(f"http://127.0.0.1:{port}", SECRETS["GUIDANG_TOKEN"], patience=90)
-            record = client.wait(client.submit_files([("page.txt", PAGE.encode())], lone=True))
+            record = client.wait(client.submit_file("page.txt", PAGE.encode()))
             assert record["category"]["name"] == "生产"
             for check, place in checks:
                 eventually(

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import zipfile
 from contextlib import closing, contextmanager
@@ -48,8 +49,17 @@ def test_submit_and_the_gateway_write_the_users_columns_beside_the_results(stack
         assert row[:3] == ("党费收缴情况", "007", "党群")
 
 
+def test_submit_sends_nothing_if_one_of_its_files_cannot_be_read(stack, tmp_path):
+    (tmp_path / "a.txt").write_text(PAGE)
+    (tmp_path / "b.txt").symlink_to("gone")
+    before = stack.client.call("GET", "/v1/batches?limit=1")["next"]
+    refused = stack.run("submit", tmp_path)
+    assert (refused.returncode, "b.txt cannot be opened" in refused.stderr) == (2, True)
+    assert stack.client.call("GET", "/v1/batches?limit=1")["next"] == before
+
+
 def test_a_lone_scan_is_read_by_ocr(stack):
-    record = stack.client.wait(stack.client.submit_files([("扫描.png", scanned_page())], lone=True))
+    record = stack.client.wait(stack.client.submit_file("扫描.png", scanned_page()))
     assert (record["fields"], record["category"]["name"]) == (FIELDS, "生产")
 
 
@@ -72,26 +82,17 @@ def test_each_file_of_a_batch_is_accounted_for_in_order(stack):
 
 def test_a_file_of_many_records_is_pointed_to_the_batch_route(stack):
     with pytest.raises(BadInput, match="/v1/batches"):
-        stack.client.submit_files([("rows.csv", CATALOGUE.read_bytes())], lone=True)
+        stack.client.submit_file("rows.csv", CATALOGUE.read_bytes())
     many = json.dumps([{"title": "一"}, {"title": "二"}]).encode()
-    record = stack.client.wait(stack.client.submit_files([("rows.json", many)], lone=True))
+    record = stack.client.wait(stack.client.submit_file("rows.json", many))
     assert "/v1/batches" in record["error"]
 
 
 @contextmanager
 def watching(stack, folder, journal):
     """Yields a function that waits for the next file to be sent."""
-    command = [
-        *GUIDANG,
-        "watch",
-        folder,
-        "--url",
-        stack.url,
-        "--settle",
-        "0.2",
-        "--journal",
-        journal,
-    ]
+    options = ["--url", stack.url, "--settle", "0.2", "--journal", journal]
+    command = [*GUIDANG, "watch", folder, *options]
     with subprocess.Popen(command, env=stack.environment, stdout=subprocess.PIPE) as watcher:
         try:
             yield lambda: next(event for event in map(json.loads, watcher.stdout) if "id" in event)
@@ -124,6 +125,16 @@ def test_a_hot_folder_sends_each_complete_file_once(stack, tmp_path):
     with watching(stack, folder, journal) as next_sent:
         assert next_sent()["file"] == "third.txt"
     assert len(list(folder.iterdir())) == 4
+
+
+def test_a_hot_folder_sends_a_page_as_a_document_and_a_catalogue_as_a_batch(stack, tmp_path):
+    (tmp_path / "hot/三月").mkdir(parents=True)
+    (tmp_path / "hot/三月" / os.fsdecode("安全生产通知.txt".encode("gbk"))).write_text(PAGE)
+    (tmp_path / "hot/目录.txt").write_text("题名\t日期\n党费收缴情况\t2015\n锅炉年检\t2016\n")
+    with watching(stack, tmp_path / "hot", tmp_path / "journal") as next_sent:
+        sent = {event["file"]: event["id"] for event in (next_sent(), next_sent())}
+    assert stack.client.wait(sent["三月/安全生产通知.txt"])["fields"] == FIELDS
+    assert stack.client.wait(sent["目录.txt"])["done"] == 2
 
 
 def test_a_hot_folder_outlasts_a_gateway_outage(redis_server, tmp_path):

@@ -5,26 +5,34 @@ from contextlib import suppress
 from pathlib import Path
 
 from guidang.hot_folder.settling import Version
+from guidang_shared.errors import BadInput
 
 _FORMAT = 1
+_OPENING = b'{"format": '
 
 
 class Journal:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.sent: set[Version] = set()
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with path.open("a+") as file:
-            file.seek(0)
-            line = "\n"
-            for line in file:
-                # A crash may have cut the last line short.
-                with suppress(ValueError):
-                    self.sent.add(Version(*json.loads(line)["file"]))
-            if not line.endswith("\n"):
-                file.write("\n")
+        path.touch()
+
+    def read(self) -> set[Version]:
+        content = self._path.read_bytes()
+        if not _OPENING.startswith(content.partition(b"\n")[0][: len(_OPENING)]):
+            raise BadInput(f"{self._path} is not a journal: choose another name")
+        sent = set()
+        for line in content.splitlines():
+            # A crash may have cut a line short.
+            with suppress(ValueError):
+                sent.add(Version(*json.loads(line)["file"]))
+        if content and not content.endswith(b"\n"):
+            self._append("")
+        return sent
 
     def add(self, version: Version, task_id: str) -> None:
-        self.sent.add(version)
+        self._append(json.dumps({"format": _FORMAT, "file": version, "id": task_id}))
+
+    def _append(self, line: str) -> None:
         with self._path.open("a") as file:
-            file.write(json.dumps({"format": _FORMAT, "file": version, "id": task_id}) + "\n")
+            file.write(line + "\n")

@@ -5,24 +5,25 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
+
+from guidang_reader.zips import is_clutter
 
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".crdownload", ".filepart")
-_CLUTTER = ("thumbs.db", "desktop.ini")
-_ZIP_END = b"PK\x05\x06"
 _END_MARKS = {
     ".pdf": b"%%EOF",
     ".png": b"IEND",
-    ".jpg": b"\xff\xd9",
-    ".jpeg": b"\xff\xd9",
-    **dict.fromkeys((".zip", ".ofd", ".docx", ".xlsx"), _ZIP_END),
+    **dict.fromkeys((".jpg", ".jpeg"), b"\xff\xd9"),
+    **dict.fromkeys((".zip", ".ofd", ".docx", ".xlsx"), b"PK\x05\x06"),
 }
+# A ZIP file's comment, of up to 64 KiB, comes after its mark.
+_END_BYTES = 70_000
 # A file that still looks unfinished after this long is sent as it is, to fail with the cause.
 _GIVE_UP_SECONDS = 600
-_BUSY_SECONDS = 120
+# Some network file systems refuse every lease, so a writer delays a file but does not bar it.
+_WRITER_SECONDS = 120
 
 
 class Version(NamedTuple):
@@ -32,78 +33,102 @@ class Version(NamedTuple):
     size: int
     modified: int
 
+    @classmethod
+    def of(cls, name: str, status: os.stat_result) -> "Version":
+        return cls(name, status.st_size, status.st_mtime_ns)
+
 
 class Settling:
-    def __init__(self, folder: Path, quiet_seconds: float) -> None:
+    """`on_closed` is told of a file or folder that cannot be opened, at each look until it can."""
+
+    def __init__(
+        self, folder: Path, quiet_seconds: float, on_closed: Callable[[str, OSError], None]
+    ) -> None:
         self._folder = folder
         self._quiet_seconds = quiet_seconds
+        self._on_closed = on_closed
         self._since: dict[Version, float] = {}
 
-    def complete_files(self, skip: set[Version]) -> list[Version]:
+    def complete_files(self, skip: Container[Version]) -> list[Version]:
+        """Oldest first. A file is never complete at the first look."""
         now = time.monotonic()
         present = (version for version in self._versions() if version not in skip)
         self._since = {version: self._since.get(version, now) for version in present}
-        return sorted(
-            (
-                version
-                for version, since in self._since.items()
-                if self._is_complete(version, now - since)
-            ),
-            key=lambda version: (version.modified, version.name),
-        )
+        complete = [
+            version
+            for version, since in self._since.items()
+            if now - since > self._quiet_seconds and self._is_complete(version, now - since)
+        ]
+        return sorted(complete, key=lambda version: (version.modified, version.name))
 
-    def read(self, version: Version, limit: int) -> bytes | None:
-        """None if the file has changed or gone since."""
-        path = self._folder / version.name
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            content = file.read(limit)
-            return content if self._version(path) == version else None
-        return None
+    def read(self, version: Version) -> bytes | None:
+        """None if the file has changed, gone or been closed to us since."""
+        try:
+            with self._open(version) as file:
+                content = file.read(version.size)
+                unchanged = Version.of(version.name, os.fstat(file.fileno())) == version
+        except OSError as error:
+            self._note(version.name, error)
+            return None
+        return content if unchanged else None
 
     def _versions(self) -> Iterator[Version]:
-        for parent, folders, names in os.walk(self._folder):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            for name in names:
-                lower, path = name.lower(), Path(parent, name)
-                if lower.startswith((".", "~$")) or lower.endswith(_UNFINISHED_SUFFIXES):
-                    continue
-                # A link could lead whoever may write to the folder to files that they may not read.
-                if lower not in _CLUTTER and path.is_file() and not path.is_symlink():
-                    with suppress(FileNotFoundError):
-                        yield self._version(path)
+        # A hot folder is never emptied, so this runs over years of files: one stat each, no Path.
+        folders = [""]
+        for folder in folders:
+            for entry in self._entries(folder):
+                name = folder + entry.name
+                try:
+                    # A link could lead whoever may write here to files that they may not read.
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(f"{name}/")
+                    elif entry.is_file(follow_symlinks=False):
+                        yield Version.of(name, entry.stat(follow_symlinks=False))
+                except OSError as error:
+                    self._note(name, error)
 
-    def _version(self, path: Path) -> Version:
-        status = path.stat()
-        name = path.relative_to(self._folder).as_posix()
-        return Version(name, status.st_size, status.st_mtime_ns)
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(self._folder / folder) as entries:
+                return [entry for entry in entries if not _is_passed_over(entry.name)]
+        except OSError as error:
+            self._note(folder, error)
+            return []
 
     def _is_complete(self, version: Version, unchanged_for: float) -> bool:
-        if unchanged_for < self._quiet_seconds or not unchanged_for:
-            return False
-        path = self._folder / version.name
+        end_mark = _END_MARKS.get(Path(version.name).suffix.lower(), b"")
         try:
-            with path.open("rb") as file:
-                busy = _is_open_for_writing(file.fileno())
-                file.seek(max(version.size - 70_000, 0))
-                ends_well = version.size and _END_MARKS.get(path.suffix.lower(), b"") in file.read()
-        except OSError:
-            busy, ends_well = False, False
-        # Some network file systems refuse every lease, so "busy" delays a file but does not bar it.
-        patience = _GIVE_UP_SECONDS if not ends_well else _BUSY_SECONDS if busy else 0
-        return unchanged_for > patience
+            with self._open(version) as file:
+                file.seek(max(version.size - _END_BYTES, 0))
+                if not version.size or end_mark not in file.read(_END_BYTES):
+                    return unchanged_for > _GIVE_UP_SECONDS
+                return unchanged_for > _WRITER_SECONDS or not _has_writer(file)
+        except OSError as error:
+            self._note(version.name, error)
+            return False
+
+    def _open(self, version: Version) -> IO[bytes]:
+        return os.fdopen(os.open(self._folder / version.name, os.O_RDONLY | os.O_NOFOLLOW), "rb")
+
+    def _note(self, name: str, error: OSError) -> None:
+        # What is in the folder may go at any time; the folder itself should not.
+        if not (name and isinstance(error, FileNotFoundError)):
+            self._on_closed(name or ".", error)
 
 
-def _is_open_for_writing(descriptor: int) -> bool:
+def _is_passed_over(name: str) -> bool:
+    return is_clutter(name) or name.lower().endswith(_UNFINISHED_SUFFIXES)
+
+
+def _has_writer(file: IO[bytes]) -> bool:
     """Linux refuses a read lease while a writer has the file open. Other systems cannot tell."""
     if sys.platform != "linux":
         return False
     try:
         # A writer that comes during the lease raises a signal; by default this one does nothing.
-        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
-    except BlockingIOError:
-        return True
-    except OSError:
-        return False
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
     return False

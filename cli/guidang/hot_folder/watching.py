@@ -2,22 +2,28 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from guidang.client import Client
 from guidang.hot_folder.journal import Journal
 from guidang.hot_folder.settling import Settling, Version
+from guidang_reader.paths import readable_name
+from guidang_reader.reading import read_file
 from guidang_shared.errors import BadInput, Conflict, TooLarge, Unavailable
-from guidang_shared.uploads import MAX_FILE_BYTES, may_hold_many
+from guidang_shared.uploads import MAX_FILE_BYTES, holds_many, may_hold_many
 
-_LOOK_SECONDS = 0.5
+_SHORTEST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 5
+# Between those, the pause is this many times as long as a look, which grows with the folder.
+_PAUSE_IN_LOOKS = 20
+_PEEK_BYTES = 1024 * 1024
 
 
 class Watcher:
-    """`report` gets the file's name and its task's `id`, or an `error`."""
+    """`report` gets a `file`'s name with its task's `id`, an `error`, or why it is `retrying`."""
 
     def __init__(
         self,
@@ -28,35 +34,61 @@ class Watcher:
         report: Callable[[dict[str, str]], None],
     ) -> None:
         self._client = client
-        self._settling = Settling(folder, quiet_seconds)
+        self._settling = Settling(folder, quiet_seconds, self._tell_closed)
         self._journal = Journal(journal)
         self._report = report
-        # Tried again when the file changes or the watcher restarts.
-        self._refused: set[Version] = set()
+        # Sent or refused. A refused file is tried again when it changes or the watcher restarts.
+        self._handled = self._journal.read()
+        self._told_closed: set[str] = set()
 
     def run(self) -> None:
         while True:
-            for version in self._settling.complete_files(self._journal.sent | self._refused):
-                name = os.fsencode(version.name).decode(errors="backslashreplace")
-                try:
-                    self._send(version, name)
-                except (Unavailable, Conflict) as error:
-                    self._report({"file": name, "retrying": str(error)})
-                    break
-                except (BadInput, OSError) as error:
-                    self._refused.add(version)
-                    self._report({"file": name, "error": str(error)})
-            time.sleep(_LOOK_SECONDS)
+            started = time.monotonic()
+            complete = self._settling.complete_files(skip=self._handled)
+            pause = min((time.monotonic() - started) * _PAUSE_IN_LOOKS, _LONGEST_PAUSE_SECONDS)
+            self._send_in_order(complete)
+            time.sleep(max(pause, _SHORTEST_PAUSE_SECONDS))
 
-    def _send(self, version: Version, name: str) -> None:
+    def _send_in_order(self, versions: list[Version]) -> None:
+        for version in versions:
+            try:
+                self._send(version)
+            except (Unavailable, Conflict) as error:
+                self._tell(version.name, retrying=str(error))
+                return
+            except BadInput as error:
+                self._handled.add(version)
+                self._tell(version.name, error=str(error))
+
+    def _send(self, version: Version) -> None:
         if version.size > MAX_FILE_BYTES:
             raise TooLarge(f"The file is larger than {MAX_FILE_BYTES:,} bytes")
-        content = self._settling.read(version, MAX_FILE_BYTES)
+        content = self._settling.read(version)
         if content is None:
             return
+        name = readable_name(Path(version.name))
         key = hashlib.sha256(json.dumps(version).encode() + content).hexdigest()
-        task_id = self._client.submit_files(
-            [(name, content)], key=key, lone=not may_hold_many(name)
-        )
+        if _is_one_document(name, content):
+            task_id = self._client.submit_file(name, content, key)
+        else:
+            task_id = self._client.submit_files([(name, content)], key=key)
+        self._handled.add(version)
         self._journal.add(version, task_id)
-        self._report({"file": name, "id": task_id})
+        self._tell(version.name, id=task_id)
+
+    def _tell_closed(self, name: str, error: OSError) -> None:
+        if name not in self._told_closed:
+            self._told_closed.add(name)
+            self._tell(name, retrying=f"It cannot be opened: {error.strerror}")
+
+    def _tell(self, name: str, **news: str) -> None:
+        self._report({"file": readable_name(Path(name)), **news})
+
+
+def _is_one_document(name: str, content: bytes) -> bool:
+    """A page of OCR output goes as a lone document, ahead of batches, and not as a batch of one."""
+    if not may_hold_many(name):
+        return True
+    if holds_many(name) or len(content) > _PEEK_BYTES:
+        return False
+    return len(list(islice(read_file(name, content), 2))) == 1
