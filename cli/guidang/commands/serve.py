@@ -6,24 +6,30 @@ from pathlib import Path
 
 import click
 
+from guidang.commands._connection import data_option
+
 
 @click.command("serve")
 @click.option("--port", type=int, help="The gateway's port.  [default: 8000]")
-@click.option("--data", help="The folder for the register.  [default: guidang-data]")
+@data_option
 @click.option("--send", type=click.Path(exists=True), help="A file to classify once it is ready.")
 def command(port: int | None, data: str | None, send: str | None) -> None:
-    """Run the whole stack on this machine."""
+    """Run the workbench, the API and the workers on this machine.
+
+    Prints the address to open in a browser, and runs until Ctrl-C.
+    """
     import msgspec
 
     from guidang.stack.admin_token import make_token, stored_token, token_path
-    from guidang.stack.supervisor import supervise
+    from guidang.stack.supervisor import GUIDANG, supervise
     from guidang_shared.runtime.logs import start_logging
     from guidang_shared.settings import load_settings
 
     settings = load_settings(port=port, data=data)
     start_logging("serve", settings.log_level)
     Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
-    url = f"http://{settings.host}:{settings.port}"
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    url = f"http://{host}:{settings.port}"
     lines = [f"guidang is ready at {url} (open it in a browser; Ctrl-C stops it)"]
     if settings.token is None:
         token = stored_token(settings.data) or make_token(settings.data)
@@ -36,8 +42,7 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
         if send:
             # The same key each time, so that a restart does not send the file twice.
             submit = ["submit", send, "--url", url, "--table", "--key", "serve"]
-            environment = {**os.environ, **settings.as_environment()}
-            subprocess.run([sys.executable, "-P", "-m", "guidang", *submit], env=environment)
+            subprocess.run([*GUIDANG, *submit], env=os.environ | settings.as_environment())
         click.echo("\n".join(lines))
 
     supervise(settings, on_ready=threading.Thread(target=announce, daemon=True).start)

@@ -7,11 +7,12 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 _PR_SET_PDEATHSIG = 1
 _STEADY_SECONDS = 5
+_DRAIN_SECONDS = 10
 
 log = logging.getLogger("guidang.serve")
 
@@ -74,12 +75,11 @@ class Child:
         self._process.wait()
 
 
-def stop_all(children: Iterable[Child], seconds: float) -> None:
-    stopping = list(children)
-    for child in stopping:
+def stop_all(children: Sequence[Child]) -> None:
+    for child in children:
         child.ask_to_stop()
-    deadline = time.monotonic() + seconds
-    for child in stopping:
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    for child in children:
         child.finish(deadline)
 
 

@@ -10,6 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 
 from guidang_shared.errors import BadInput, Unavailable
+from guidang_shared.queue.broker import Broker
+from guidang_shared.queue.heartbeats import Heartbeat, live_workers
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
 from guidang_shared.register.migrate import migrate
@@ -63,13 +65,14 @@ def run_worker(role: str, settings: Settings) -> int:
 
 
 def check_worker(role: str, settings: Settings) -> None:
-    from guidang_shared.queue.broker import Broker
-    from guidang_shared.queue.heartbeats import live_workers
-
     with closing(Register(settings.register_url)) as register:
-        workers = live_workers(Broker(settings.redis_url, migrate(register)))
-    if not any(worker.role == role and worker.host == socket.gethostname() for worker in workers):
+        broker = Broker(settings.redis_url, migrate(register))
+    if role not in (beat.role for beat in heartbeats_here(broker)):
         raise Unavailable(f"No {role} on this host has a heartbeat")
+
+
+def heartbeats_here(broker: Broker) -> list[Heartbeat]:
+    return [beat for beat in live_workers(broker) if beat.host == socket.gethostname()]
 
 
 def await_register(settings: Settings) -> str:
