@@ -14,13 +14,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from guidang.client import Client
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.scheme.files import starter_scheme
 from guidang_trainer import pipeline
 from harness.samples import invented_titles, rotated_snapshot
 from harness.servers import eventually
-from harness.stacks import GUIDANG, ServedStack, clean_environment
+from harness.stacks import GUIDANG, TOKEN, ServedStack, clean_environment
 
 
 @pytest.fixture(scope="module")
@@ -47,10 +48,7 @@ def test_publishing_under_load_fails_no_request_and_mixes_no_versions(served):
     snapshots = [rotated_snapshot(starter_scheme(), by) for by in range(3)]
     by_version = {snapshot.version: snapshot for snapshot in snapshots}
     documents = invented_titles(300, random.Random(2))
-    client, stop = (
-        type(served.client)(served.url, served.environment["GUIDANG_TOKEN"], 0),
-        threading.Event(),
-    )
+    client, stop = Client(served.url, TOKEN, patience=0), threading.Event()
     served.wait_until_ready()
     client.publish(snapshots[0].to_bytes())
 
@@ -94,6 +92,9 @@ def test_a_corrupt_snapshot_is_refused_and_an_earlier_one_can_return(served, tmp
     assert first.version in served.run("snapshots", "rollback").stdout
     assert served.client.submit({"title": "通知"}, wait=60)["snapshot"] == first.version
     assert f"* {first.version}" in " ".join(served.run("snapshots", "list").stdout.split())
+    served.run("snapshots", "download", first.version, "-o", tmp_path / "snapshot")
+    assert served.run("snapshots", "download", "0" * 16, "-o", tmp_path / "snapshot").returncode
+    assert (tmp_path / "snapshot").read_bytes() == whole
 
 
 def test_its_redis_and_its_data_are_closed_to_other_users(served):
@@ -134,7 +135,7 @@ def test_nothing_is_left_running_and_no_log_shows_the_token(tmp_path, ending):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({}, "is in use"), ({"max_backlog": "many"}, "GUIDANG_MAX_BACKLOG"),
+    [({}, "in use"), ({"max_backlog": "many"}, "GUIDANG_MAX_BACKLOG"),
      ({"redis_uri": "x"}, "GUIDANG_REDIS_URL")],
 )  # fmt: skip
 def test_a_bad_start_says_why(tmp_path, settings, message):

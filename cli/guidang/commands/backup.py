@@ -2,12 +2,17 @@ from pathlib import Path
 
 import click
 
+from guidang.commands._connection import data_option
+
 
 @click.command("backup")
 @click.argument("target", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--data", help="The folder for the register.  [default: guidang-data]")
+@data_option
 def command(target: Path, data: str | None) -> None:
-    """Copy the SQLite register, while it is in use."""
+    """Copy the SQLite register, even while it is in use.
+
+    TARGET is a new file. It holds everything: documents, results, decisions, snapshots and tokens.
+    """
     from guidang_shared.register.backup import back_up
     from guidang_shared.settings import load_settings
 

@@ -1,4 +1,5 @@
-from typing import IO, TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
@@ -37,7 +38,7 @@ def list_snapshots(client: "Client") -> None:
 @click.argument("version")
 @with_client
 def activate(client: "Client", version: str) -> None:
-    """Make a stored snapshot active."""
+    """Make a stored snapshot active. `list` shows each VERSION."""
     active = client.call("POST", f"/v1/snapshots/{quote(version)}/activate")
     click.echo(f"{active['version']} is active")
 
@@ -51,9 +52,16 @@ def rollback(client: "Client") -> None:
 
 @command.command()
 @click.argument("version")
-@click.option("-o", "--output", type=click.File("wb"), required=True)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), required=True,
+    help="The file to write.",
+)  # fmt: skip
 @with_client
-def download(client: "Client", version: str, output: IO[bytes]) -> None:
-    """Save a snapshot to a file."""
-    content = client.request("GET", f"/v1/snapshots/{quote(version)}").data
-    output.write(content)
+def download(client: "Client", version: str, output: Path) -> None:
+    """Save a stored snapshot to a file."""
+    from guidang.files import check_destination, whole_file
+
+    check_destination(output, ())
+    with whole_file(output) as file:
+        file.write(client.request("GET", f"/v1/snapshots/{quote(version)}").data)
+    click.echo(f"Wrote {output}")

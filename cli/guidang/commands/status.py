@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from guidang.client import Client
 
 _OUTCOMES = ("accepted", "review", "failed")
-_SAMPLE_SECONDS = 0.5
+_BATCH_COLUMNS = ("id", "name", "state", "total", "done", "failed", "rate", "seconds_left")
+_SAMPLE_SECONDS = 0.25
+
+Status = dict[str, Any]
 
 
 @click.command("status")
@@ -23,37 +26,39 @@ def command(client: "Client", as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(status, indent=2))
         return
-    before = _finished(status)
+    status, rate = _again_with_rate(client, status)
+    click.echo(f"Snapshot {status['snapshot']}; Redis is {'up' if status['redis'] else 'DOWN'}")
+    click.echo(_totals(status, rate))
+    stages = [_stage_row(stage, status["workers"]) for stage in status["stages"]]
+    print_table(("stage", "workers", "backlog", "oldest (s)", "snapshots"), stages)
+    if batches := client.call("GET", "/v1/batches?limit=10")["batches"]:
+        print_table(_BATCH_COLUMNS, [[batch[key] for key in _BATCH_COLUMNS] for batch in batches])
+
+
+def _again_with_rate(client: "Client", earlier: Status) -> tuple[Status, float]:
+    started = time.monotonic()
     time.sleep(_SAMPLE_SECONDS)
     status = client.call("GET", "/v1/status")
-    click.echo(f"Snapshot {status['snapshot']}; Redis is {'up' if status['redis'] else 'DOWN'}")
-    click.echo(_totals(status, max(_finished(status) - before, 0) / _SAMPLE_SECONDS))
-    print_table(
-        ("stage", "workers", "backlog", "oldest (s)", "snapshots"),
-        [(*stage.values(), _snapshots_of(stage["role"], status)) for stage in status["stages"]],
-    )
-    columns = ("id", "name", "state", "total", "done", "failed", "rate", "seconds_left")
-    if batches := client.call("GET", "/v1/batches?limit=10")["batches"]:
-        print_table(columns, [[batch[column] for column in columns] for batch in batches])
+    return status, max(_finished(status) - _finished(earlier), 0) / (time.monotonic() - started)
 
 
-def _finished(status: dict[str, Any]) -> float:
+def _finished(status: Status) -> float:
     return sum(status["totals"].get(outcome, 0) for outcome in _OUTCOMES)
 
 
-def _totals(status: dict[str, Any], rate: float) -> str:
+def _totals(status: Status, rate: float) -> str:
     totals, finished = status["totals"], _finished(status)
     line = (
         f"{finished:,.0f} results, {totals.get('review', 0) / (finished or 1):.0%} sent to review,"
         f" {totals.get('failed', 0):,.0f} failed; now {rate:,.0f} a second"
     )
     if lone := sum(count for name, count in totals.items() if name.startswith("latency:lone:")):
-        line += (
-            f"; a lone document takes {totals['latency_sum:lone'] / lone * 1000:,.0f} ms on average"
-        )
+        milliseconds = totals["latency_sum:lone"] / lone * 1000
+        line += f"; a lone document takes {milliseconds:,.0f} ms on average"
     return line
 
 
-def _snapshots_of(role: str, status: dict[str, Any]) -> str:
-    workers = [worker for worker in status["workers"] if worker["role"] == role]
-    return " ".join(sorted({worker["snapshot"] or "none" for worker in workers}))
+def _stage_row(stage: dict[str, Any], workers: list[dict[str, Any]]) -> tuple[object, ...]:
+    role = stage["role"]
+    loaded = sorted({worker["snapshot"] or "none" for worker in workers if worker["role"] == role})
+    return role, stage["workers"], stage["backlog"], stage["oldest_seconds"], " ".join(loaded)

@@ -25,7 +25,11 @@ def command(
     table: bool,
     key: str | None,
 ) -> None:
-    """Send files to a gateway and fetch their results."""
+    """Send files to a gateway and fetch their results.
+
+    FILES and the output are as for `guidang classify`, and the records stay in the register.
+    Ctrl-C stops the waiting, not the work.
+    """
     from guidang import submitting
     from guidang.output import check_output, deliver
     from guidang_reader.paths import find_files
@@ -35,6 +39,7 @@ def command(
     for batch_id in submitting.send(client, list(find_files(files)), columns, key):
         click.echo(f"Accepted as batch {batch_id}", err=True)
         batch_ids.append(batch_id)
+    # The work goes on without us, so its results are worth a longer wait.
     client.patience = 300
     submitting.show_progress(client, batch_ids)
     deliver(submitting.fetch(client, batch_ids), output, table)

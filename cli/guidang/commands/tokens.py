@@ -17,10 +17,17 @@ def command() -> None:
 
 @command.command()
 @click.argument("name")
-@click.option("--role", required=True, help="intake, reviewer, monitor or admin.")
+@click.option(
+    "--role", required=True, metavar="ROLE",
+    help="intake (send, and read its own), reviewer (also read and review everything),"
+    " monitor (status and metrics only) or admin.",
+)  # fmt: skip
 @with_client
 def create(client: "Client", name: str, role: str) -> None:
-    """Issue a token and print it, this once."""
+    """Issue a token and print it, this once.
+
+    NAME is the person or the program that gets it, and is recorded with what they do.
+    """
     click.echo(client.call("POST", "/v1/tokens", {"name": name, "role": role})["token"])
 
 

@@ -17,17 +17,21 @@ if TYPE_CHECKING:
     "folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 )
 @click.option(
-    "--settle", type=click.FloatRange(0), default=3, show_default=True,
-    help="Seconds that a file must stay unchanged.",
+    "--settle", type=click.FloatRange(0), default=3, show_default=True, metavar="SECONDS",
+    help="How long a file must stay unchanged.",
 )  # fmt: skip
 @click.option(
     "--journal",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to note what was sent.",
+    help="Where to note what was sent.  [default: in your configuration folder]",
 )
 @with_client
 def command(client: "Client", folder: Path, settle: float, journal: Path | None) -> None:
-    """Send each file that appears in a folder."""
+    """Send each file that is in a folder, or appears there.
+
+    Prints a line of JSON with each file's task id, and runs until Ctrl-C. The folder is never
+    changed, and no file is sent twice.
+    """
     from guidang.hot_folder.watching import Watcher
     from guidang_shared.errors import BadInput
 

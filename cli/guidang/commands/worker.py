@@ -4,10 +4,14 @@ from guidang_shared.roles import ROLES
 
 
 @click.command("worker")
-@click.argument("role", type=click.Choice(ROLES))
-@click.option("--check", is_flag=True, help="Only check that this host's worker is alive.")
+@click.argument("role", type=click.Choice(ROLES), metavar="ROLE")
+@click.option("--check", is_flag=True, help="Only check that this host has a live one.")
 def command(role: str, check: bool) -> None:
-    """Run one worker. Add more at any time."""
+    """Run one worker, as one of several machines.
+
+    ROLE is reader, ocr, segmenter, classifier, retention, encoder or trainer. Needs the gateway's
+    GUIDANG_REDIS_URL and register. Workers may join and leave at any time.
+    """
     from guidang.stack.start import check_worker, run_worker
     from guidang_shared.settings import load_settings
 
