@@ -79,8 +79,8 @@ class Register:
             return
         with self.read() as connection, self._sole_writer(), connection.begin():
             driver: Any = connection.connection.driver_connection
-            driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            driver.execute("BEGIN IMMEDIATE")
+            flush = "FULL" if durable else "NORMAL"
+            driver.executescript(f"PRAGMA synchronous = {flush}; BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
@@ -119,7 +119,10 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert tuples that give the table's first columns, without SQLAlchemy's per-row work."""
+    """Insert tuples without SQLAlchemy's per-row work.
+
+    They give the table's first columns, leaving out an id that the database counts up.
+    """
     if not rows:
         return
     driver: Any = connection.connection.driver_connection
@@ -135,5 +138,6 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
 
 @functools.cache
 def _target(table: Table, width: int) -> str:
-    columns = ", ".join(f'"{column.name}"' for column in list(table.columns)[:width])
-    return f"{table.name} ({columns})"
+    given = [column for column in table.columns if column is not table.autoincrement_column]
+    names = ", ".join(f'"{column.name}"' for column in given[:width])
+    return f"{table.name} ({names})"

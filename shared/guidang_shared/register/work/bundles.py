@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, func, insert, select
 
 from guidang_shared.register import ids
-from guidang_shared.register.database import Register
+from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.schema import attachments, bundles
 
 LOT_DOCUMENTS = 1_000
@@ -54,7 +54,6 @@ def new_bundle(first_id: str, role: str, batch_id: str | None = None, turn: int 
     return Bundle(None, first_id, first_id, batch_id, role, turn, 1, 0, time.time())
 
 
-_INSERT = insert(bundles)
 _TURNS = select(
     select(func.min(bundles.c.turn))
     .where(bundles.c.lease.is_(None), bundles.c.role == bindparam("role"), bundles.c.turn > 0)
@@ -71,19 +70,14 @@ _TURNS = select(
 
 
 def add_bundles(connection: Connection, new: Sequence[Bundle]) -> None:
-    if new:
-        connection.execute(_INSERT, [_values(bundle) for bundle in new])
+    insert_rows(connection, bundles, [msgspec.structs.astuple(bundle)[1:] for bundle in new])
 
 
 def add_with_attachment(connection: Connection, bundle: Bundle, content: bytes) -> None:
-    bundle_id = connection.scalar(_INSERT.returning(bundles.c.id), _values(bundle))
-    connection.execute(insert(attachments), {"bundle_id": bundle_id, "content": content})
-
-
-def _values(bundle: Bundle) -> dict[str, object]:
     values = msgspec.structs.asdict(bundle)
     del values["id"]
-    return values
+    bundle_id = connection.scalar(insert(bundles).returning(bundles.c.id), values)
+    connection.execute(insert(attachments), {"bundle_id": bundle_id, "content": content})
 
 
 def attachment(register: Register, bundle: Bundle) -> bytes | None:
