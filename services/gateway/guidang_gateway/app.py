@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import tempfile
+from collections.abc import Callable
 from typing import IO, Any
 
 from flask import Flask, Request, Response, request
@@ -29,7 +30,6 @@ from guidang_gateway.workbench.shell import serve_pages
 from guidang_shared.register.ids import MAX_FILES
 from guidang_shared.settings import Settings
 
-_STALL_SECONDS = 60
 _ROUTES = (
     intake,
     tasks,
@@ -52,9 +52,16 @@ class _Request(Request):
         return tempfile.SpooledTemporaryFile(max_size=16 * 1024)
 
 
+class _App(Flask):
+    request_class = _Request
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        # No view or hook is async, so none need be inspected on each request.
+        return func
+
+
 def create_app(settings: Settings) -> Flask:
-    app = Flask("guidang_gateway", static_folder=None)
-    app.request_class = _Request
+    app = _App("guidang_gateway", static_folder=None)
     # Routes that take documents or files raise the first limit for themselves.
     app.config.update(MAX_CONTENT_LENGTH=1024 * 1024, MAX_FORM_PARTS=MAX_FILES + 10)
     app.extensions["guidang"] = Gateway(settings)
@@ -70,16 +77,14 @@ def create_app(settings: Settings) -> Flask:
 
 
 def _guard_the_body() -> None:
-    """A body that stalls or is cut short must be an error, never a shorter batch."""
+    """A body that is cut short must be an error, never a shorter batch."""
     environ = request.environ
     if environ.get("CONTENT_LENGTH"):
         # Told that the server ends the stream, Werkzeug would not check its length.
         environ.pop("wsgi.input_terminated", None)
-    if connection := environ.get("gunicorn.socket"):
-        connection.settimeout(_STALL_SECONDS)
 
 
 def _keep_private(response: Response) -> Response:
     response.headers["Cache-Control"] = "no-store"
-    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.add("X-Content-Type-Options", "nosniff")
     return response

@@ -19,14 +19,14 @@ from guidang_shared.register.intake.idempotency import scoped_key
 blueprint = Blueprint("intake", __name__, url_prefix="/v1", description="Send documents")
 
 _KEY = {"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}
+_WAIT = WaitQuery()
 _ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
 
 
 @blueprint.post("/documents")
 @allow("intake", "reviewer")
-@blueprint.arguments(WaitQuery(), location="query", as_kwargs=True)
 @blueprint.doc(
-    parameters=[_KEY],
+    parameters=[_KEY, {"in": "query", "schema": _WAIT}],
     requestBody={
         "required": True,
         "content": {
@@ -36,14 +36,16 @@ _ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
     },
     responses={202: _ACCEPTED, 200: returns(Record, "Finished within `wait`")},
 )
-def post_document(wait: float) -> Response:
+def post_document() -> Response:
     """Send one document"""
+    # Parsing an empty query would take a tenth of this route's time.
+    query = request.query_string and blueprint.ARGUMENTS_PARSER.parse(_WAIT, location="query")
     gateway().check_backlog()
     body = Body()
     content = body.one_document()
     document_id = gateway().lone_intake.accept(caller().name, content, _key(), body.fingerprint)
     gateway().waker.wake("segmenter" if isinstance(content, Document) else "reader")
-    return _answer(document_id, wait)
+    return _answer(document_id, query["wait"] if query else 0)
 
 
 @blueprint.post("/batches")
