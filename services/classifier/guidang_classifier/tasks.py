@@ -4,18 +4,15 @@ import msgspec
 
 from guidang_classifier.stage import classify
 from guidang_shared import lots
+from guidang_shared.queue.flight import Cargo
 from guidang_shared.queue.worker import Service, Worker
 
 
-def work(worker: Worker, token: str | None) -> None:
-    if not token or not (cargo := worker.take(token)):
-        return
-    with worker.holding(token):
-        snapshot = worker.snapshots.get(cargo.snapshot)
-        with worker.time_limit():
-            lot = classify(lots.unpack(cargo.lot, lots.SegmentedLot), snapshot)
-        cargo = msgspec.structs.replace(cargo, lot=lots.pack(lot))
-        worker.hand_on(token, "retention", cargo)
+def work(worker: Worker, token: str, cargo: Cargo) -> None:
+    snapshot = worker.snapshots.get(cargo.snapshot)
+    with worker.time_limit():
+        lot = classify(lots.unpack(cargo.lot, lots.SegmentedLot), snapshot)
+    worker.hand_on(token, "retention", msgspec.structs.replace(cargo, lot=lots.pack(lot)))
 
 
-SERVICE = Service("classifier", work, prepare=lambda snapshot: None)
+SERVICE = Service("classifier", on_lot=work, prepare=lambda snapshot: None)

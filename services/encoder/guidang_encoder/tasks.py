@@ -16,7 +16,7 @@ from guidang_shared.register.work.leases import Lease
 log = logging.getLogger("guidang.encoder")
 
 
-def work(worker: Worker, _: str | None) -> None:
+def work(worker: Worker) -> None:
     for lease in worker.claims():
         with worker.holding(lease.token):
             _encode_lot(worker, lease)

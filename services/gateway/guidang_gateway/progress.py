@@ -35,12 +35,14 @@ def await_task(task_id: str, seconds: float) -> tuple[bool, Progress | bytes]:
     if is_batch(task_id):
         batch = room.wait(task_id, seconds, lambda: visible_batch(task_id), lambda b: b.finished_at)
         return bool(batch.finished_at), batch
-    entry = room.wait(
-        task_id,
-        seconds,
-        lambda: lookup.find_entry(register, task_id, only_owner()),
-        lambda e: e.record,
-    )
+
+    def look() -> lookup.Entry:
+        entry = lookup.find_entry(register, task_id, only_owner())
+        if entry.bundle and not entry.bundle.batch_id:
+            room.note_impatience()
+        return entry
+
+    entry = room.wait(task_id, seconds, look, lambda found: found.record)
     return bool(entry.record), record_json(entry)
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from guidang_shared.queue import pacing
 from guidang_shared.queue.broker import Broker
 from guidang_shared.register import ids
 from guidang_shared.runtime.periodic import repeat
@@ -23,7 +24,9 @@ class WaitingRoom:
         self._stop = stop
         self._seats = threading.BoundedSemaphore(MAX_WAITERS)
         self._waiters: dict[threading.Event, str] = {}
+        self._awaited = False
         repeat(self.listen, 0.5, stop)
+        repeat(self.report_impatience, pacing.AWAITED_SECONDS / 10, stop)
 
     def wait(
         self, task_id: str, seconds: float, look: Callable[[], T], finished: Callable[[T], object]
@@ -48,6 +51,15 @@ class WaitingRoom:
         finally:
             del self._waiters[news]
             self._seats.release()
+
+    def note_impatience(self) -> None:
+        """A caller has asked for a lone document that is not finished."""
+        self._awaited = True
+
+    def report_impatience(self) -> None:
+        if self._awaited:
+            self._awaited = False
+            pacing.mark_awaited(self._broker)
 
     def listen(self) -> None:
         with self._broker.redis() as client, client.pubsub(ignore_subscribe_messages=True) as news:

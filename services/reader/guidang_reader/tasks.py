@@ -22,7 +22,7 @@ from guidang_shared.register.work.bundles import Bundle, attachment
 Items = Iterator[Document | Rejected | Scan]
 
 
-def read(worker: Worker, _: str | None) -> None:
+def read(worker: Worker) -> None:
     # Batches get two of the three threads, so that a scanner's file never waits for them.
     for lease in worker.claims(batch_lots_each=2):
         with worker.holding(lease.token):
@@ -93,7 +93,7 @@ def _within_limit(name: str, items: Items) -> Items:
         yield Rejected(f"Only the first {most:,} rows of a file are read", source=Source(name))
 
 
-def recognise(worker: Worker, _: str | None) -> None:
+def recognise(worker: Worker) -> None:
     for lease in worker.claims():
         with worker.holding(lease.token):
             _hand_on(worker, lease.token, read_scan(_scan_of(worker, lease.bundles[0])))

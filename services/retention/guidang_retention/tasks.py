@@ -6,7 +6,7 @@ import logging
 from guidang_retention.stage import appraise
 from guidang_shared import lots
 from guidang_shared.learned import second_opinion
-from guidang_shared.queue import counters, flight
+from guidang_shared.queue import counters, flight, pacing
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.work.finishing import commit_lot
 from guidang_shared.register.work.leases import any_waiting
@@ -14,23 +14,19 @@ from guidang_shared.register.work.leases import any_waiting
 log = logging.getLogger("guidang.retention")
 
 
-def work(worker: Worker, token: str | None) -> None:
-    if not token or not (cargo := worker.take(token)):
-        return
-    with worker.holding(token):
-        snapshot = worker.snapshots.get(cargo.snapshot)
-        with worker.time_limit():
-            records = appraise(lots.unpack(cargo.lot, lots.ClassifiedLot), snapshot, cargo.ids)
-        asks = snapshot.encoder and worker.colleagues["encoder"] and not cargo.second_pass
-        put_off = functools.partial(second_opinion.wanted, snapshot=snapshot) if asks else None
-        finished = commit_lot(worker.register, token, records, put_off)
-        counters.announce(worker.broker, finished)
-        flight.end(worker.broker, token)
-        log.debug("lot committed", extra={"lot": token, "documents": len(records)})
-        worker.broker.clear_wake_up("segmenter")
-        for role in ("segmenter", "encoder") if asks else ("segmenter",):
-            if any_waiting(worker.register, role):
-                worker.broker.wake(role)
+def work(worker: Worker, token: str, cargo: flight.Cargo) -> None:
+    snapshot = worker.snapshots.get(cargo.snapshot)
+    with worker.time_limit():
+        records = appraise(lots.unpack(cargo.lot, lots.ClassifiedLot), snapshot, cargo.ids)
+    asks = snapshot.encoder and worker.colleagues["encoder"] and not cargo.second_pass
+    put_off = functools.partial(second_opinion.wanted, snapshot=snapshot) if asks else None
+    finished = commit_lot(worker.register, token, records, put_off)
+    counters.announce(worker.broker, finished)
+    flight.end(worker.broker, token)
+    log.debug("lot committed", extra={"lot": token, "documents": len(records)})
+    pacing.call_for_next_lot(worker.register, worker.broker, finished)
+    if asks and any_waiting(worker.register, "encoder"):
+        worker.broker.wake("encoder")
 
 
-SERVICE = Service("retention", work, prepare=lambda snapshot: None)
+SERVICE = Service("retention", on_lot=work, prepare=lambda snapshot: None)

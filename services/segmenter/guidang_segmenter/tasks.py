@@ -12,7 +12,7 @@ from guidang_shared.roles import MAIN_ROLES
 from guidang_shared.snapshot import Snapshot
 
 
-def work(worker: Worker, _: str | None) -> None:
+def work(worker: Worker) -> None:
     # Enough lots to keep every stage busy; the rest of a backlog waits in the register.
     batch_lots = max(sum(worker.colleagues[role] for role in MAIN_ROLES), 3) + 1
     lease = worker.claim(lone_lots=worker.colleagues["segmenter"] or 1, batch_lots=batch_lots)
@@ -35,4 +35,4 @@ def prepare(snapshot: Snapshot) -> None:
     segment([Document(title="關於準備工作的通知")], snapshot)
 
 
-SERVICE = Service("segmenter", work, prepare)
+SERVICE = Service("segmenter", work, prepare=prepare)

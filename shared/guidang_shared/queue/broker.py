@@ -21,6 +21,7 @@ TASK = "guidang.work"
 
 _TIMEOUT_SECONDS = 2
 _WAKE_FLAG_MILLISECONDS = 2_000
+_CLEAR_IF_SENT = "if redis.call('GET', KEYS[1]) == 'sent' then redis.call('DEL', KEYS[1]) end"
 
 
 class Broker:
@@ -49,24 +50,32 @@ class Broker:
 
     def send(self, role: str, token: str | None) -> None:
         """Queue a task: a lot's token, or None to have the role claim work from the register."""
-        with self.redis():
-            self.celery.send_task(
-                TASK, (token,), task_id=token or secrets.token_hex(8), queue=self.key("queue", role)
+        # Version 1 of Celery's message protocol; `send_task` takes twice as long to say the same.
+        task_id = token or secrets.token_hex(8)
+        with self.redis(), self.celery.producer_or_acquire() as producer:
+            producer.publish(
+                {"task": TASK, "id": task_id, "args": [token]},
+                routing_key=self.key("queue", role),
+                correlation_id=task_id,
             )
 
     def wake(self, role: str) -> None:
         """One pending wake-up serves any amount of waiting work."""
         with self.redis() as client:
-            first = client.set(self.key("awake", role), 1, nx=True, px=_WAKE_FLAG_MILLISECONDS)
+            first = client.set(self.key("awake", role), "sent", nx=True, px=_WAKE_FLAG_MILLISECONDS)
         if first:
             self.send(role, None)
 
-    def hold_wake_ups(self, role: str) -> None:
-        """Until `clear_wake_up`, or until the flag expires."""
-        with self.redis() as client:
-            client.set(self.key("awake", role), 1, px=_WAKE_FLAG_MILLISECONDS)
-
     def clear_wake_up(self, role: str) -> None:
+        """Before a claim, so that work which arrives after it sends a wake-up of its own."""
+        with self.redis() as client:
+            client.eval(_CLEAR_IF_SENT, 1, self.key("awake", role))
+
+    def hold_wake_ups(self, role: str, milliseconds: int = _WAKE_FLAG_MILLISECONDS) -> None:
+        with self.redis() as client:
+            client.set(self.key("awake", role), "held", px=milliseconds)
+
+    def resume_wake_ups(self, role: str) -> None:
         with self.redis() as client:
             client.delete(self.key("awake", role))
 
@@ -84,8 +93,6 @@ def _celery_app(url: str) -> Celery:
         **_broker_address(url),
         # Recovery comes from the register, so Celery keeps no results and redelivers nothing.
         task_ignore_result=True,
-        task_publish_retry=False,
-        task_protocol=1,
         accept_content=["json"],
         broker_transport_options={
             "ack_emulation": False,

@@ -47,7 +47,7 @@ class JobRunner:
         self._perform = perform
         self._long_lane = threading.Lock()
 
-    def work(self, worker: Worker, _: str | None) -> None:
+    def work(self, worker: Worker) -> None:
         worker.broker.clear_wake_up(worker.service.role)
         self._drain(worker, quick=True)
         if self._long_lane.acquire(blocking=False):

@@ -32,12 +32,14 @@ log = logging.getLogger("guidang.worker")
 class Service(NamedTuple):
     """A role, as its `tasks.py` describes it.
 
-    `work` gets a lot's token, or None for a wake-up. `prepare` readies a new snapshot before its
-    first lot; a role without it loads no snapshot in advance.
+    A role either claims its work from the register when woken, or is handed lots by the stage
+    before it. `prepare` readies a new snapshot before its first lot; a role without it loads no
+    snapshot in advance.
     """
 
     role: str
-    work: Callable[["Worker", str | None], None]
+    on_wake_up: Callable[["Worker"], None] | None = None
+    on_lot: Callable[["Worker", str, flight.Cargo], None] | None = None
     prepare: Callable[["Snapshot"], object] | None = None
     threads: int = 1
 
@@ -92,14 +94,19 @@ class Worker:
                 log.info("snapshot ready", extra={"snapshot": version})
 
     def run_task(self, token: str | None) -> None:
+        """A task carries a lot's token, or None for a wake-up."""
+        role, on_wake_up, on_lot = self.service.role, self.service.on_wake_up, self.service.on_lot
         try:
-            self.service.work(self, token)
+            if on_wake_up:
+                on_wake_up(self)
+            elif on_lot and token and (cargo := flight.take(self.broker, token, role, self.id)):
+                with self.holding(token):
+                    on_lot(self, token, cargo)
         except Unavailable as error:
             log.warning("outage", extra={"cause": str(error)})
 
     def claim(self, lone_lots: int, batch_lots: int) -> leases.Lease | None:
         role = self.service.role
-        # Cleared first: work that arrives from now on sends a wake-up of its own.
         self.broker.clear_wake_up(role)
         lease = leases.claim(self.register, role, lone_lots, batch_lots)
         if lease:
@@ -120,9 +127,6 @@ class Worker:
                 return
             yield lease
             flight.end(self.broker, lease.token)
-
-    def take(self, token: str) -> flight.Cargo | None:
-        return flight.take(self.broker, token, self.service.role, self.id)
 
     def hand_on(self, token: str, role: str, cargo: flight.Cargo) -> None:
         flight.hand_on(self.broker, token, flight.Position(self.service.role, self.id), role, cargo)

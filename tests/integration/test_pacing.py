@@ -1,0 +1,43 @@
+"""When the segmenter is woken. No sweep runs here, so a lost wake-up stays lost."""
+
+import pytest
+
+from guidang_shared.documents import Document
+from guidang_shared.queue import pacing
+from guidang_shared.queue.broker import Broker
+from guidang_shared.register.intake.lone import LoneIntake
+from guidang_shared.register.work.bundles import new_bundle
+from harness.servers import eventually
+
+
+@pytest.fixture
+def broker(redis_server, register, monkeypatch):
+    """As a lot of lone documents ends, with one more document waiting behind it."""
+    monkeypatch.setattr(pacing, "_GATHER_MILLISECONDS", 700)
+    broker = Broker(redis_server.url, "test")
+    broker.hold_wake_ups("segmenter", 60_000)
+    LoneIntake(register).accept("owner", Document(title="通知"), None, "")
+    return broker
+
+
+def lone_lot(size):
+    return [(new_bundle(str(number), "segmenter"), []) for number in range(size)]
+
+
+def test_a_stream_gathers_and_its_last_documents_are_not_forgotten(register, broker):
+    pacing.call_for_next_lot(register, broker, lone_lot(8))
+    broker.clear_wake_up("segmenter")
+    broker.wake("segmenter")
+    assert not broker.queued_tasks("segmenter")
+    assert len(eventually(lambda: broker.queued_tasks("segmenter"))) == 1
+
+
+def test_a_stream_that_callers_wait_for_is_not_held(register, broker):
+    pacing.mark_awaited(broker)
+    pacing.call_for_next_lot(register, broker, lone_lot(8))
+    assert broker.queued_tasks("segmenter")
+
+
+def test_one_document_is_no_stream(register, broker):
+    pacing.call_for_next_lot(register, broker, lone_lot(1))
+    assert broker.queued_tasks("segmenter")
