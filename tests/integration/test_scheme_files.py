@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from guidang.main import main
 from guidang_shared.errors import BadInput
 from guidang_shared.scheme.check import check_scheme
-from guidang_shared.scheme.files import read_scheme, scheme_from_bytes, starter_scheme
+from guidang_shared.scheme.files import read_scheme, starter_scheme
 from guidang_shared.scheme.parts import DECISIVE, Clause, Term
 from guidang_shared.scheme.sheets import SchemeMistakes, scheme_from_sheets
 
@@ -45,6 +45,14 @@ def test_files_as_people_save_them_give_the_same_terms(tmp_path, name, data):
     (tmp_path / "类别.csv").write_text("类别,代码\n党群,DQ\n行政,XZ\n", "utf-8-sig")
     (tmp_path / name).write_bytes(data)
     assert read_scheme(tmp_path).terms == (Term("党费", "党群", DECISIVE), Term("任免", "行政", 3))
+
+
+def test_a_category_is_found_in_any_width_and_under_a_ditto():
+    categories = [["类别", "代码"], ["党群(综合)", "DQ"]]
+    spellings = {"党费": "党群（综合）", "工会": "同上", "团委": "ｄｑ", "纪检": "党群(综合)类"}
+    terms = [["主题词", "类别", "权重"], *([*pair, 3] for pair in spellings.items())]
+    scheme = scheme_from_sheets({"类别": categories, "主题词": terms})
+    assert scheme.terms == tuple(Term(word, "党群(综合)", 3) for word in spellings)
 
 
 def test_clauses_read_their_lists_and_need_no_sheet_of_periods():
@@ -123,9 +131,10 @@ def test_a_file_that_a_failed_export_left_empty_is_a_mistake(tmp_path):
 
 
 @pytest.mark.parametrize("data", [b"", "类别\n党群".encode(), b"PK\x03\x04cut short"])
-def test_what_is_no_workbook_is_refused(data):
+def test_what_is_no_workbook_is_refused(data, tmp_path):
+    (tmp_path / "scheme.xlsx").write_bytes(data)
     with pytest.raises(BadInput, match=r"not a workbook|damaged"):
-        scheme_from_bytes(data)
+        read_scheme(tmp_path / "scheme.xlsx")
 
 
 def test_a_scheme_from_a_later_release_is_refused():

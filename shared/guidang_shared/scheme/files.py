@@ -36,7 +36,7 @@ def starter_scheme() -> Scheme:
 def read_scheme(path: Path) -> Scheme:
     """Raises SchemeMistakes, a BadInput, naming the sheet and row of every mistake."""
     if not path.is_dir():
-        return scheme_from_bytes(_read_bytes(path))
+        return scheme_from_sheets(workbook_sheets(_read_bytes(path)))
     sheets: dict[str, list[list[Cell]]] = {}
     mistakes = []
     for file in sorted(path.iterdir()):
@@ -55,10 +55,6 @@ def read_scheme(path: Path) -> Scheme:
     if not sheets and not mistakes:
         raise BadInput(f"{path} holds no CSV file. {_NOT_A_SCHEME}")
     return scheme_from_sheets(sheets, mistakes)
-
-
-def scheme_from_bytes(data: bytes) -> Scheme:
-    return scheme_from_sheets(workbook_sheets(data))
 
 
 def workbook_sheets(data: bytes) -> dict[str, list[list[Cell]]]:

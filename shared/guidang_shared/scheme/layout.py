@@ -1,6 +1,7 @@
 """The sheets and columns of a scheme file, and the rows that stand under their headers."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -8,6 +9,8 @@ from guidang_shared.tables.reading import Cell, cell_text
 from guidang_shared.text.normalise import normalise_line
 
 Rows = Sequence[Sequence[Cell | None]]
+# A row's cells by column key, in the order of its layout's columns.
+Row = dict[str, str]
 
 # Columns that people add for themselves.
 _REMARKS = {"序号", "备注", "no", "no.", "#", "remark", "remarks", "comment"}
@@ -99,25 +102,21 @@ def find_layout(sheet_name: str) -> Layout | None:
 
 
 def is_header(cell: str) -> bool:
-    return any(
-        _plain(cell) in map(_plain, (column.key, *column.headers))
-        for layout in LAYOUTS
-        for column in layout.columns
-    )
+    return any(_plain(cell) in _keys_by_header(layout) for layout in LAYOUTS)
 
 
 def labelled_rows(
     layout: Layout, sheet: str, rows: Rows, mistakes: list[Mistake]
-) -> Iterator[tuple[int, dict[str, str]]]:
+) -> Iterator[tuple[int, Row]]:
     """Each complete row below the header, with its number and its cells by column key."""
     filled = [
         (number, cells)
-        for number, row in enumerate(rows, 1)
-        if any(cells := ["" if cell is None else cell_text(cell) for cell in row])
+        for number, given in enumerate(rows, 1)
+        if any(cells := ["" if cell is None else cell_text(cell) for cell in given])
     ]
     if not filled:
         return
-    known = {_plain(name): c.key for c in layout.columns for name in (c.key, *c.headers)}
+    known = _keys_by_header(layout)
     required = {column.key: column.headers[0] for column in layout.columns if column.required}
     start = _find_header(filled, known, set(required))
     if start is None:
@@ -133,20 +132,25 @@ def labelled_rows(
             expected = ", ".join(column.headers[0] for column in layout.columns)
             message = f"the column {name} is unknown or repeated; the columns are {expected}"
             mistakes.append(Mistake(sheet, header_number, message))
-    above = dict.fromkeys((column.key for column in layout.columns), "")
+    blank = above = dict.fromkeys((column.key for column in layout.columns), "")
     for number, cells in filled[start + 1 :]:
         if cells == header:
             continue
-        given = {key: cells[place] for key, place in places.items() if place < len(cells)}
-        above = {
-            key: above[key] if given.get(key) in _DITTO else given.get(key, "") for key in above
-        }
+        row = blank | {key: cells[place] for key, place in places.items() if place < len(cells)}
+        if not _DITTO.isdisjoint(cells):
+            row = {key: above[key] if cell in _DITTO else cell for key, cell in row.items()}
+        above = row
         if any(cells[len(header) :]):
             mistakes.append(Mistake(sheet, number, "the row has more cells than the header"))
-        elif empty := [name for key, name in required.items() if not above[key]]:
+        elif empty := [name for key, name in required.items() if not row[key]]:
             mistakes.append(Mistake(sheet, number, f"{', '.join(empty)} must not be empty"))
         else:
-            yield number, above
+            yield number, row
+
+
+@cache
+def _keys_by_header(layout: Layout) -> dict[str, str]:
+    return {_plain(name): c.key for c in layout.columns for name in (c.key, *c.headers)}
 
 
 def _find_header(

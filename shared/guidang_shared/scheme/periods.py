@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from guidang_shared.scheme.parts import Period
+from guidang_shared.text.numerals import read_number
 
 MAX_YEARS = 100
 # Smaller bare numbers are the codes of some system, in which 1 often means 永久.
@@ -141,15 +142,6 @@ def _plain_code(text: str) -> str | None:
     if not parts:
         return None
     prefix, digits, numerals, unit = parts.groups()
-    years = int(digits) if digits else _read_numerals(numerals)
+    years = read_number(digits or numerals) or 0
     least = 1 if unit or prefix in ("D", "定期") else _LEAST_BARE_YEARS
     return f"D{years}" if least <= years <= MAX_YEARS else None
-
-
-def _read_numerals(numerals: str) -> int:
-    import cn2an
-
-    try:
-        return int(cn2an.cn2an(numerals.replace("廿", "二十").replace("卅", "三十"), "smart"))
-    except ValueError:
-        return 0

@@ -1,0 +1,154 @@
+"""How a scheme's entries are spelled in cells, for writing and for reading."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from guidang_shared.errors import BadInput
+from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.layout import Row
+from guidang_shared.scheme.parts import (
+    DECISIVE,
+    FORMAT,
+    Category,
+    Clause,
+    Example,
+    Organisation,
+    Origin,
+    Period,
+    Scheme,
+    Term,
+    Variant,
+)
+from guidang_shared.scheme.periods import Periods, period_code, standard_period
+from guidang_shared.text.normalise import normalise_line
+
+_ORIGIN_NAMES: dict[Origin, str] = {"own": "本单位", "superior": "上级", "other": "其他"}
+_ORIGINS = {name: origin for origin, chinese in _ORIGIN_NAMES.items() for name in (origin, chinese)}
+_WEIGHTS = {"1": 1, "2": 2, "3": 3} | dict.fromkeys(("决定", "决定性", "decisive", "g"), DECISIVE)
+_ABOUT = {"format": "格式版本", "name": "名称", "note": "说明"}
+_ALTERNATIVE = re.compile(r"\s*[|｜]\s*")
+_LIST_SEPARATOR = re.compile(r"[\s、，,；;]+")
+_TERM_SEPARATOR = re.compile(r"[、，,；;\t\n]")
+
+
+def cells_of(scheme: Scheme) -> dict[str, list[list[Any]]]:
+    """The rows of each part, in the order of its layout's columns."""
+
+    def weighted(terms: Sequence[Term]) -> list[list[Any]]:
+        return [[t.text, t.category, "决定" if t.weight == DECISIVE else t.weight] for t in terms]
+
+    return {
+        "about": [[name, getattr(scheme, key)] for key, name in _ABOUT.items()],
+        "categories": [[c.name, c.code, c.description] for c in scheme.categories],
+        "periods": [
+            [p.code, p.name, p.rank, p.years or "", "、".join(p.spellings)] for p in scheme.periods
+        ],
+        "terms": weighted(scheme.terms),
+        "variants": [[variant.text, variant.standard] for variant in scheme.variants],
+        "stop_words": [[word] for word in scheme.stop_words],
+        "outside_terms": [[word] for word in scheme.outside_terms],
+        "authors": weighted(scheme.authors),
+        "number_codes": weighted(scheme.number_codes),
+        "clauses": [
+            [c.id, c.wording, c.period, c.category or "", "、".join(c.all_of), "、".join(c.any_of),
+             "、".join(c.none_of), _ORIGIN_NAMES[c.origin] if c.origin else ""]
+            for c in scheme.clauses
+        ],
+        "lasting_terms": [[word] for word in scheme.lasting_terms],
+        "organisations": [[o.name, _ORIGIN_NAMES[o.origin]] for o in scheme.organisations],
+        "examples": [[e.title, e.category, e.period or ""] for e in scheme.examples],
+    }  # fmt: skip
+
+
+class References:
+    """Reads the entries that name a category or a period. One that is unknown stays as written."""
+
+    def __init__(self, categories: Sequence[Category], periods: Sequence[Period]) -> None:
+        self._categories = Categories(categories)
+        self._periods = Periods(periods)
+
+    def term(self, row: Row) -> Term:
+        return Term(word(row), self._category(row), _weight(row["weight"]))
+
+    def clause(self, row: Row) -> Clause:
+        all_of, any_of, none_of = (_terms(row[key]) for key in ("all_of", "any_of", "none_of"))
+        origin = _origin(row["origin"]) if row["origin"] else None
+        category, period = self._category(row) or None, self._period(row)
+        return Clause(row["id"], period, category, all_of, any_of, none_of, origin, row["wording"])
+
+    def example(self, row: Row) -> Example:
+        return Example(row["title"], self._category(row), self._period(row) or None)
+
+    def _category(self, row: Row) -> str:
+        return self._categories.read(row["category"]) or row["category"]
+
+    def _period(self, row: Row) -> str:
+        found = self._periods.read(row["period"])
+        return found.code if found else row["period"]
+
+
+def about(row: Row) -> tuple[str, str | int]:
+    for key, name in _ABOUT.items():
+        if row["item"].casefold() in (key, name):
+            value = row["value"]
+            return key, _number(value or str(FORMAT), name) if key == "format" else value
+    raise BadInput(f"{row['item']} is not one of {', '.join(_ABOUT.values())}")
+
+
+def category(row: Row) -> Category:
+    return Category(**row)
+
+
+def period(row: Row) -> Period:
+    code = period_code(row["name"]) or period_code(row["code"])
+    standard = standard_period(code) if code else Period("", "", 0)
+    years = _number(row["years"].removesuffix("年"), "年限") if row["years"] else standard.years
+    rank = _number(row["rank"], "等级") if row["rank"] else years or standard.rank
+    if not rank and not row["rank"]:
+        raise BadInput(f"{row['code']} is no standard period, so it needs 等级 or 年限")
+    spellings = tuple(filter(None, _LIST_SEPARATOR.split(row["spellings"])))
+    return Period(row["code"], row["name"] or standard.name or row["code"], rank, years, spellings)
+
+
+def word(row: Row) -> str:
+    """The word in a dictionary's first column."""
+    return _word(next(iter(row.values())))
+
+
+def variant(row: Row) -> Variant:
+    return Variant(_word(row["variant"]), _word(row["term"]))
+
+
+def organisation(row: Row) -> Organisation:
+    return Organisation(_word(row["name"]), _origin(row["origin"]))
+
+
+@lru_cache(maxsize=64)
+def _weight(text: str) -> int:
+    """0 for an unknown one. The checker reports that, and the term's variants stay valid."""
+    return _WEIGHTS.get(normalise_line(text).casefold().removesuffix(".0"), 0)
+
+
+def _origin(text: str) -> Origin:
+    if text.casefold() not in _ORIGINS:
+        raise BadInput(f"来源 is {text}; it must be one of {', '.join(_ORIGINS)}")
+    return _ORIGINS[text.casefold()]
+
+
+def _word(text: str) -> str:
+    if _TERM_SEPARATOR.search(text):
+        raise BadInput(f"{text!r} looks like several terms; give each a row of its own")
+    return normalise_line(text)
+
+
+def _terms(text: str) -> tuple[str, ...]:
+    entries = _LIST_SEPARATOR.split(_ALTERNATIVE.sub("|", text))
+    return tuple(normalise_line(entry) for entry in entries if entry)
+
+
+def _number(text: str, column: str) -> int:
+    if not re.fullmatch(r"\d{1,6}(\.0+)?", text):
+        raise BadInput(f"{column} is {text}; it must be a whole number")
+    return int(text.partition(".")[0])
