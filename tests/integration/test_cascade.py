@@ -24,9 +24,10 @@ from guidang_shared.errors import BadInput, Unavailable
 from guidang_shared.learned.second_opinion import text_for, wanted
 from guidang_shared.snapshot import Snapshot
 from guidang_shared.text.normalise import normalise
-from guidang_trainer import encoding, pipeline
+from guidang_trainer import pipeline
 from guidang_trainer.build import build_snapshot
-from guidang_trainer.encoding import EncoderChoice
+from guidang_trainer.learning import encoding
+from guidang_trainer.learning.encoding import EncoderChoice
 from tests.tiny_bert import HAN, VOCABULARY, WIDTH, random_weights, write_model
 
 PRECISION = 0.95

@@ -59,7 +59,7 @@ def test_without_a_snapshot_it_trains_and_holds_rows_out(run, options, tested_on
         (["--snapshot", "a.snapshot", "--latest-year"], "--latest-year would train"),
         (["--folds", "3", "--latest-year"], "Choose one"),
         (["--snapshot", "目录.csv"], "not a guidang snapshot"),
-        (["--method", "magic"], "no method magic"),
+        (["--method", "magic"], "'magic' is not one of"),
         (["-o", "目录.csv"], "must end in .html"),
     ],
 )

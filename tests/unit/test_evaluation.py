@@ -6,11 +6,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_trainer import splits
 from guidang_trainer.build import build_snapshot
-from guidang_trainer.evaluation import evaluate_methods, evaluate_snapshots
-from guidang_trainer.examples import prepare
-from guidang_trainer.report.page import render_page
+from guidang_trainer.evaluation import splits
+from guidang_trainer.evaluation.comparing import evaluate_methods, evaluate_snapshots
+from guidang_trainer.evaluation.page import render_page
+from guidang_trainer.learning.examples import prepare
 
 WORDS = {
     ("党群", "永久"): "党员 支部 工会 团委 党课 纪检 宣传 统战",

@@ -10,9 +10,10 @@ from guidang_shared.records import (
     RetentionAnswer,
     failed_record,
 )
-from guidang_shared.review.scores import NO_ANSWER, ClassScore, CurvePoint, TooShort, score_records
 from guidang_shared.scheme.parts import Category, Period, Scheme
 from guidang_shared.scheme.periods import Periods
+from guidang_trainer.evaluation.scores import NO_ANSWER, ClassScore, CurvePoint, TooShort
+from guidang_trainer.evaluation.scoring import score_records
 
 SCHEME = Scheme(
     categories=(Category("党群", "DQ"), Category("行政"), Category("生产")),

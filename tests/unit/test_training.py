@@ -9,9 +9,9 @@ from guidang_shared.errors import BadInput
 from guidang_shared.scheme.files import starter_scheme
 from guidang_shared.scheme.parts import Category, Scheme, Term
 from guidang_shared.snapshot import Snapshot
-from guidang_trainer import corpus
 from guidang_trainer.build import METHODS, build_snapshot
-from guidang_trainer.calibration import examples_needed, fit_mix, least_confidence
+from guidang_trainer.learning import corpus
+from guidang_trainer.learning.calibration import examples_needed, fit_mix, least_confidence
 from guidang_trainer.pipeline import run
 from tests.archives import SUBJECTS, bare, codes, titles
 

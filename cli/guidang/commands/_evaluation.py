@@ -9,8 +9,8 @@ import msgspec
 from guidang.commands._tables import print_table
 from guidang.files import check_destination, whole_file
 from guidang_shared.errors import BadInput
-from guidang_trainer.evaluation import Evaluation
-from guidang_trainer.report import tables
+from guidang_trainer.evaluation import tables
+from guidang_trainer.evaluation.scores import Evaluation
 
 _WIDEST_MATRIX = 10
 _LISTED_MISTAKES = 10
@@ -27,7 +27,7 @@ def deliver(evaluation: Evaluation, notes: list[str], as_json: bool, output: Pat
     """Notes go to standard error as well, so that a script's user still sees them."""
     evaluation = msgspec.structs.replace(evaluation, notes=notes + evaluation.notes)
     if output:
-        from guidang_trainer.report.page import render_page
+        from guidang_trainer.evaluation.page import render_page
 
         with whole_file(output) as file:
             file.write(render_page(evaluation).encode())

@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from guidang.commands._encoder import encoder_choice, encoder_options
-from guidang.options import column_option
+from guidang.commands._training_options import (
+    LABELLED,
+    METHOD,
+    NEW_FILE,
+    encoder_choice,
+    training_options,
+)
 
 if TYPE_CHECKING:
     from guidang_shared.snapshot import Snapshot
@@ -16,12 +21,7 @@ _TRAINING_OPTIONS = ("methods", "scheme", "precision", "encoder", "folds", "late
 
 
 @click.command("eval")
-@click.argument(
-    "labelled",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, allow_dash=True, path_type=Path),
-)
+@click.argument("labelled", nargs=-1, required=True, type=LABELLED)
 @click.option(
     "--snapshot",
     "snapshots",
@@ -34,28 +34,18 @@ _TRAINING_OPTIONS = ("methods", "scheme", "precision", "encoder", "folds", "late
     "--method",
     "methods",
     multiple=True,
+    type=METHOD,
     default=["blend"],
-    help="blend (the default), archive-knn, web-vsm or web-vsm-plain. Repeat it to compare.",
-)
-@click.option("--scheme", type=click.Path(exists=True, path_type=Path), help="Train with a scheme.")
-@click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
-@encoder_options
-@click.option(
-    "--folds",
-    type=click.IntRange(2, 100),
-    default=5,
     show_default=True,
-    help="For cross-validation.",
+    help="How to learn. Repeat it to compare.",
+)
+@training_options
+@click.option(
+    "--folds", type=click.IntRange(2, 100), default=5, show_default=True, help="Parts to test on."
 )
 @click.option("--latest-year", is_flag=True, help="Test on the latest year; learn from the rest.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write an HTML report.",
-)
-@column_option
+@click.option("-o", "--output", type=NEW_FILE, help="Also write a report to this .html file.")
 @click.pass_context
 def command(
     ctx: click.Context, labelled: tuple[Path, ...], snapshots: tuple[Path, ...], starter: bool,
@@ -65,12 +55,13 @@ def command(
 ) -> None:  # fmt: skip
     """Measure accuracy on classified records.
 
-    Tests the snapshots given. Without one, trains on LABELLED and cross-validates.
+    LABELLED is any table with a category column, or a folder with a folder for each category.
+    The snapshots given are tested on it. Without one, it is cross-validated.
     """
     from guidang.commands._evaluation import check_report, deliver
     from guidang.commands._labelled import progress_bar, read_examples
     from guidang_shared.scheme.files import read_scheme
-    from guidang_trainer import evaluation, splits
+    from guidang_trainer.evaluation import comparing, splits
 
     _check_options(ctx, tests_snapshots=bool(snapshots or starter))
     check_report(output, labelled)
@@ -79,11 +70,11 @@ def command(
     own_scheme = read_scheme(scheme) if scheme else None
     documents, notes = read_examples(labelled, columns)
     if candidates:
-        found = evaluation.evaluate_snapshots(documents, candidates)
+        found = comparing.evaluate_snapshots(documents, candidates)
     else:
         split = splits.latest_year if latest_year else partial(splits.cross_validation, folds=folds)
         with progress_bar() as progress:
-            found = evaluation.evaluate_methods(
+            found = comparing.evaluate_methods(
                 documents, methods, split, own_scheme, precision, progress, choice
             )
     deliver(found, notes, as_json, output)

@@ -5,7 +5,7 @@ import click
 
 @click.group("scheme")
 def command() -> None:
-    """Write out and check schemes: categories, dictionaries and the schedule."""
+    """Write or check categories, dictionaries and the schedule."""
 
 
 @command.command()

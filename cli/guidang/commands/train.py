@@ -2,31 +2,22 @@ from pathlib import Path
 
 import click
 
-from guidang.commands._encoder import encoder_choice, encoder_options
-from guidang.options import column_option
-
-_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+from guidang.commands._training_options import (
+    LABELLED,
+    METHOD,
+    NEW_FILE,
+    encoder_choice,
+    training_options,
+)
 
 
 @click.command("train")
-@click.argument("labelled", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
-@click.option("-o", "--output", required=True, type=_NEW_FILE, help="The snapshot to write.")
-@click.option(
-    "--scheme",
-    type=click.Path(exists=True, path_type=Path),
-    help="A workbook or a folder of CSV files. Without it, the labels give the categories.",
-)
-@click.option(
-    "--method",
-    type=click.Choice(["blend", "archive-knn", "web-vsm", "web-vsm-plain"]),
-    default="blend",
-    show_default=True,
-)
-@click.option("--precision", default=0.98, show_default=True, help="Wanted among accepted records.")
-@encoder_options
-@click.option("--suspects", type=_NEW_FILE, help="Write the rows that look mislabelled, as CSV.")
-@click.option("--terms", type=_NEW_FILE, help="Write suggested subject terms, as a scheme's CSV.")
-@column_option
+@click.argument("labelled", nargs=-1, type=LABELLED)
+@click.option("-o", "--output", required=True, type=NEW_FILE, help="The snapshot to write.")
+@click.option("--method", type=METHOD, default="blend", show_default=True, help="How to learn.")
+@training_options
+@click.option("--suspects", type=NEW_FILE, help="Write the rows that look mislabelled, as CSV.")
+@click.option("--terms", type=NEW_FILE, help="Write suggested subject terms, as a scheme's CSV.")
 def command(
     labelled: tuple[Path, ...], output: Path, scheme: Path | None, method: str, precision: float,
     encoder: str | None, cheap_only: bool, suspects: Path | None, terms: Path | None,

@@ -11,26 +11,19 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Example
 from guidang_shared.learned.model import Method, Model
-from guidang_shared.scheme.parts import Scheme, Term
+from guidang_shared.scheme.parts import Matches, Scheme, Term
 from guidang_shared.snapshot import Contents, Snapshot
-from guidang_trainer import advice, experts, lessons, papers
-from guidang_trainer.cascade import add_cheap_tier, add_full_tier
-from guidang_trainer.corpus import has_bodies, read_corpus
-from guidang_trainer.encoding import EncoderChoice, encode_examples
-from guidang_trainer.examples import prepare
-from guidang_trainer.heads import fit_head
-from guidang_trainer.task import Learner
+from guidang_trainer.learning import advice, lessons, papers
+from guidang_trainer.learning.corpus import has_bodies, read_corpus
+from guidang_trainer.learning.encoding import Encoded, EncoderChoice, encode_examples
+from guidang_trainer.learning.examples import prepare
+from guidang_trainer.learning.heads import Trained, fit_head
+from guidang_trainer.learning.task import Learner, Task
 from guidang_trainer.written import judge_rules, written_expert
 
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_PRECISION = 0.98
 
-_READINGS: dict[Method, dict[str, Learner]] = {
-    "blend": {"": experts.fit_blend},
-    "archive-knn": {"": papers.fit_class_means},
-    "web-vsm": papers.web_readings(improved=True),
-    "web-vsm-plain": papers.web_readings(improved=False),
-}
 # Told the step in hand, and the share of all the work that is done.
 Progress = Callable[[str, float], None]
 
@@ -52,13 +45,8 @@ def build_snapshot(
     encoder: str | Path | EncoderChoice | None = None,
 ) -> Training:
     """The same input gives the same snapshot. An earlier snapshot's `examples` may be given."""
-    if method not in METHODS:
-        raise BadInput(f"There is no method {method}; choose from {', '.join(METHODS)}")
-    if not 0.5 <= precision < 1:
-        raise BadInput(f"The precision must be at least 0.5 and under 1, not {precision}")
-    if encoder and method != "blend":
-        raise BadInput(f"An encoder serves the method blend only, not {method}")
     choice = EncoderChoice(str(encoder)) if isinstance(encoder, str | Path) else encoder
+    method = _checked(method, precision, choice)
     encoding_share = 0 if choice is None else 0.1 if choice.cheap_only else 3
     steps = _Steps(progress, 1 + encoding_share)
     steps.begin("Reading the examples", 0)
@@ -79,39 +67,30 @@ def build_snapshot(
     reads_bodies = has_bodies(contents[: len(distinct)])
     advance = steps.begin("Cutting words", 0.15)
     corpus = read_corpus(contents, method, len(scheme.categories), reads_bodies, advance)
-    task = lessons.category_task(corpus, scheme, taught, len(distinct))
-    period_task = lessons.period_task(task, scheme, taught)
-    share = 0.55 if period_task else 0.85
-
+    categories = lessons.category_task(corpus, scheme, taught, len(distinct))
+    periods = lessons.period_task(categories, scheme, taught)
     matches = []
     if method == "blend" and (dictionary := dictionary_of(scheme)):
         matches = match_terms(contents, dictionary, corpus.vocabulary)
-        task.experts["written"] = written_expert(matches, task.labels)
-    readings = _READINGS[method]
-    category = fit_head(task, readings, precision, steps.begin("Learning categories", share))
-    category = add_cheap_tier(category, task, encoded, precision)
-    # The rules must hold in the first pass, which may be the only one, and again in the second.
-    category = judge_rules(category, scheme, matches, precision)
-    if encoded and encoded.by_encoder is not None:
-        category = add_full_tier(category, task, encoded, precision)
-        category = judge_rules(category, scheme, matches, precision)
-    period = None
-    if period_task:
-        period = fit_head(period_task, readings, precision, steps.begin("Learning periods", 0.3))
-        period = add_cheap_tier(period, period_task, encoded, precision)
-        period = add_full_tier(period, period_task, encoded, precision)
+        categories.experts["written"] = written_expert(matches, categories.labels)
 
+    advance = steps.begin("Learning categories", 0.55 if periods else 0.85)
+    category, period = _learn(categories, scheme, matches, encoded, precision, advance), None
+    if periods:
+        advance = steps.begin("Learning periods", 0.3)
+        period = _learn(periods, scheme, [], encoded, precision, advance)
     pretrained = encoded.pretrained if encoded else None
     model = Model(corpus.vocabulary, category.head, period.head if period else None, pretrained)
     snapshot = Snapshot(Contents(scheme, method, precision, own, model))
     if not own:
         return Training(snapshot, notes)
+
     suspects = []
     for on, trained in (("category", category), ("retention", period)):
         if trained:
             notes += advice.notes_on(trained, on, precision)
             suspects += advice.suspects(trained, on, taught, [places[row] for row in distinct])
-    return Training(snapshot, notes, suspects, advice.suggest_terms(task, scheme))
+    return Training(snapshot, notes, suspects, advice.suggest_terms(categories, scheme))
 
 
 @functools.cache
@@ -120,6 +99,45 @@ def starter_snapshot() -> Snapshot:
     from guidang_shared.scheme.files import starter_scheme
 
     return build_snapshot(starter_scheme(), (), "archive-knn").snapshot
+
+
+def _checked(method: str, precision: float, encoder: EncoderChoice | None) -> Method:
+    if method not in METHODS:
+        raise BadInput(f"There is no method {method}; choose from {', '.join(METHODS)}")
+    if not 0.5 <= precision < 1:
+        raise BadInput(f"The precision must be at least 0.5 and under 1, not {precision}")
+    if encoder and method != "blend":
+        raise BadInput(f"An encoder serves the method blend only, not {method}")
+    return method
+
+
+def _learn(
+    task: Task, scheme: Scheme, matches: list[Matches], encoded: Encoded | None, precision: float,
+    advance: Callable[[float], None],
+) -> Trained:  # fmt: skip
+    trained = fit_head(task, _readings(task.corpus.method), precision, advance)
+    if encoded is None:
+        return judge_rules(trained, scheme, matches, precision)
+    from guidang_trainer.learning.cascade import add_cheap_tier, add_full_tier
+
+    # The rules must hold in the first pass, which may be the only one, and again in the second.
+    for add, vectors in ((add_cheap_tier, encoded.embedded), (add_full_tier, encoded.by_encoder)):
+        if vectors is not None:
+            trained = add(trained, task, vectors, precision)
+            trained = judge_rules(trained, scheme, matches, precision)
+    return trained
+
+
+def _readings(method: Method) -> dict[str, Learner]:
+    """A method's ways of learning, named where it has several."""
+    if method == "archive-knn":
+        return {"": papers.fit_class_means}
+    if method != "blend":
+        return papers.web_readings(improved=method == "web-vsm")
+    # Late, since every command that classifies builds the starter, which needs no SciPy.
+    from guidang_trainer.learning.blend import fit_blend
+
+    return {"": fit_blend}
 
 
 class _Steps:

@@ -32,9 +32,9 @@ from guidang_shared.review.job_kinds import (
     Try,
 )
 from guidang_shared.runtime.sandbox import Crashed, Sandbox
-from guidang_trainer import sources, trials
-from guidang_trainer.teaching import Lesson, Taught, encoder_offer, teach
-from guidang_trainer.trials import NotLoaded, Stored
+from guidang_trainer.jobs import sources, trials
+from guidang_trainer.jobs.teaching import Lesson, Taught, encoder_offer, teach
+from guidang_trainer.jobs.trials import NotLoaded, Stored
 
 T = TypeVar("T")
 

@@ -10,10 +10,9 @@ from guidang_shared.learned.model import Acceptance
 from guidang_shared.learned.pretrained import Tier
 from guidang_shared.learned.scoring import softmax
 from guidang_shared.learned.tiers import directions, log_probabilities
-from guidang_trainer import calibration
-from guidang_trainer.encoding import Encoded
-from guidang_trainer.heads import HeldOut, Trained, calibrate
-from guidang_trainer.task import Task
+from guidang_trainer.learning import calibration
+from guidang_trainer.learning.heads import HeldOut, Trained, calibrate
+from guidang_trainer.learning.task import Task
 
 _CHEAP_MIX = {"earlier": 0.7, "tier": 3.0}
 _FULL_MIX = {"earlier": 0.4, "tier": 7.0}
@@ -36,12 +35,8 @@ class _Fitted(NamedTuple):
     probabilities: np.ndarray | None
 
 
-def add_cheap_tier(
-    trained: Trained, task: Task, encoded: Encoded | None, precision: float
-) -> Trained:
-    if encoded is None:
-        return trained
-    tier, probabilities = _fit_tier(task, encoded.embedded, trained.held_out, _CHEAP_MIX)
+def add_cheap_tier(trained: Trained, task: Task, vectors: np.ndarray, precision: float) -> Trained:
+    tier, probabilities = _fit_tier(task, vectors, trained.held_out, _CHEAP_MIX)
     head = replace(trained.head, cheap_tier=tier)
     if trained.held_out is None or probabilities is None:
         return trained._replace(head=head)
@@ -50,12 +45,8 @@ def add_cheap_tier(
     return trained._replace(head=head, held_out=held_out)
 
 
-def add_full_tier(
-    trained: Trained, task: Task, encoded: Encoded | None, precision: float
-) -> Trained:
+def add_full_tier(trained: Trained, task: Task, vectors: np.ndarray, precision: float) -> Trained:
     """The first pass's threshold stays, since its answers must hold with no encoder running."""
-    if encoded is None or (vectors := encoded.by_encoder) is None:
-        return trained
     tier, probabilities = _fit_tier(task, vectors, trained.held_out, _FULL_MIX)
     head, first = replace(trained.head, full_tier=tier), trained.held_out
     if first is None or probabilities is None:

@@ -11,8 +11,8 @@ from guidang_shared.learned.model import Acceptance, Head
 from guidang_shared.learned.neighbours import gist
 from guidang_shared.learned.scoring import Neighbourhood, rescale, softmax
 from guidang_shared.learned.sparse import Rows
-from guidang_trainer import calibration
-from guidang_trainer.task import Fit, Learner, Task
+from guidang_trainer.learning import calibration
+from guidang_trainer.learning.task import Fit, Learner, Task
 
 _BLOCK_FEATURES = 500_000
 # The papers' methods compare a row with every example, so a large fold is judged by a sample.
@@ -72,7 +72,7 @@ def _try_readings(
     own = np.flatnonzero(task.own & (task.answers >= 0))
     if len(own) < 2:
         return {}
-    from guidang_trainer.folds import assign_folds, fold_count, twin_groups
+    from guidang_trainer.learning.folds import assign_folds, fold_count, twin_groups
 
     groups = twin_groups(task, own)
     if not groups.any():

@@ -10,8 +10,9 @@ from guidang_segmenter.contents import read_content
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Content, Example
+from guidang_shared.scheme.categories import Categories
 from guidang_shared.scheme.check import check_scheme
-from guidang_shared.scheme.parts import Category, Scheme, category_spellings
+from guidang_shared.scheme.parts import Category, Scheme
 from guidang_shared.scheme.periods import Periods
 from guidang_shared.text.normalise import normalise_line
 
@@ -97,21 +98,17 @@ def _scheme_from_labels(labels: Iterable[str]) -> Scheme:
     return Scheme(categories=tuple(map(Category, names.values())))
 
 
-def _category_names(scheme: Scheme, labels: dict[str, str]) -> dict[str, str]:
+def _category_names(scheme: Scheme, labels: dict[str, str]) -> dict[str, str | None]:
     """Each label as it is written, to the scheme's name for it."""
-    spellings = {
-        normalise_line(spelling): name
-        for spelling, name in category_spellings(scheme.categories).items()
-    }
-    unknown = sorted(
-        {label for label in labels.values() if label.casefold() not in spellings} - {""}
-    )
+    categories = Categories(scheme.categories)
+    names = {written: categories.read(written) for written, label in labels.items() if label}
+    unknown = sorted({labels[written] for written, name in names.items() if name is None})
     if unknown:
         raise BadInput(
             f"These categories are not in the scheme: {listed(unknown)}. Add them to it, or "
             "train without a scheme to take the categories from the labels"
         )
-    return {written: spellings[label.casefold()] for written, label in labels.items() if label}
+    return names
 
 
 def _content_of(one: Document | Example) -> Content | None:

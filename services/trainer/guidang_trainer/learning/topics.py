@@ -9,10 +9,10 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from guidang_segmenter.features import pair_keys, word_keys
 from guidang_shared.learned.model import Vocabulary
+from guidang_shared.learned.sparse import Rows
 
 
 class Lexicon(NamedTuple):
@@ -33,18 +33,17 @@ def lexicon() -> Lexicon:
             for topic in (path, path.partition("/")[0]):
                 number = numbers.setdefault(topic, len(numbers))
                 entries.update((word, number) for word in words)
-    words = [word for word, _ in sorted(entries)]
-    topics = np.array([topic for _, topic in sorted(entries)])
+    ordered = sorted(entries)
+    words, topics = [word for word, _ in ordered], np.array([topic for _, topic in ordered])
     # As a pair of characters, a short word is also found inside the longer words that hold it.
     short = [place for place, word in enumerate(words) if len(word) == 2 and not word.isascii()]
     keys = np.concatenate([word_keys(words), pair_keys([words[place] for place in short])])
     return Lexicon(words, keys, np.concatenate([topics, topics[short]]))
 
 
-def topic_matrix(vocabulary: Vocabulary) -> csr_array:
+def topic_matrix(vocabulary: Vocabulary) -> Rows:
     """Features by topics. A word in several topics says less about each."""
     _, keys, topics = lexicon()
     columns, _ = vocabulary.find(keys)
-    shares = np.bincount(columns)[columns] ** -0.5
-    cells = columns.astype(np.int32), topics.astype(np.int32)
-    return csr_array((shares.astype(np.float32), cells), (len(vocabulary.keys), topics.max() + 1))
+    shares = (np.bincount(columns)[columns] ** -0.5).astype(np.float32)
+    return Rows.summed(columns, topics, shares, (len(vocabulary.keys), int(topics.max()) + 1))

@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 from guidang_shared.learned.neighbours import Index, gist
 from guidang_shared.learned.scoring import rescale
 from guidang_shared.learned.sparse import Rows
-from guidang_trainer.experts import concentration
-from guidang_trainer.task import Task
+from guidang_trainer.learning.blend import concentration
+from guidang_trainer.learning.task import Task
 
 _CANDIDATES = 3
 _BLOCK_FEATURES = 500_000

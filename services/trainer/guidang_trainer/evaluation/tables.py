@@ -3,9 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from guidang_shared.review.scores import NO_ANSWER, LabelScores, Mistake, Scores, TooShort
 from guidang_shared.tables.result_sheet import place_of
-from guidang_trainer.evaluation import Difference, Evaluation
+from guidang_trainer.evaluation.scores import (
+    NO_ANSWER,
+    Difference,
+    Evaluation,
+    LabelScores,
+    Mistake,
+    Scores,
+    TooShort,
+)
 
 _SHARES = (0.25, 0.5, 0.7, 0.8, 0.9, 1.0)
 _LISTED_CONFUSIONS = 10

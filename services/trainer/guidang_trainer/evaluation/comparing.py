@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from guidang_segmenter.contents import read_content
@@ -11,35 +10,16 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Example
 from guidang_shared.records import Declared, Record
-from guidang_shared.review.scores import Scores, category_outcomes, score_records
 from guidang_shared.scheme.parts import Scheme
 from guidang_shared.scheme.periods import Periods
 from guidang_shared.snapshot import Snapshot
-from guidang_trainer import pipeline, splits
+from guidang_trainer import pipeline
 from guidang_trainer.build import DEFAULT_PRECISION, Progress, build_snapshot
-from guidang_trainer.encoding import EncoderChoice
-from guidang_trainer.examples import listed, prepare
-
-
-class Difference(Struct, frozen=True):
-    """Rows where this result and the first disagree on being right about the category."""
-
-    gained: int
-    lost: int
-    # The chance of a split at least this uneven between two equally good candidates.
-    p_value: float
-
-
-class Result(Struct, frozen=True):
-    name: str
-    scores: Scores
-    against_first: Difference | None
-
-
-class Evaluation(Struct, frozen=True):
-    tested_on: str
-    results: list[Result]
-    notes: list[str]
+from guidang_trainer.evaluation import splits
+from guidang_trainer.evaluation.scores import Difference, Evaluation, Result
+from guidang_trainer.evaluation.scoring import category_outcomes, score_records
+from guidang_trainer.learning.encoding import EncoderChoice
+from guidang_trainer.learning.examples import listed, prepare
 
 
 class _Run(NamedTuple):
@@ -124,11 +104,11 @@ def _results(runs: list[_Run], documents: Sequence[Document]) -> list[Result]:
 
 def _difference(first: list[bool], second: list[bool]) -> Difference:
     """McNemar's exact test."""
-    from scipy.stats import binomtest
+    from scipy.special import bdtr
 
     gained = sum(now and not before for before, now in zip(first, second, strict=True))
     lost = sum(before and not now for before, now in zip(first, second, strict=True))
-    p_value = binomtest(gained, gained + lost).pvalue if gained + lost else 1.0
+    p_value = min(1.0, 2 * bdtr(min(gained, lost), gained + lost, 0.5))
     return Difference(gained, lost, round(float(p_value), 4))
 
 

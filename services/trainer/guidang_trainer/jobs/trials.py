@@ -7,10 +7,10 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import GuidangError
 from guidang_shared.records import Declared, Record
 from guidang_shared.review.job_kinds import Accuracy, Answer, Comparison, DryRunReport, Forecast
-from guidang_shared.review.scores import score_records
 from guidang_shared.review.verdicts import Reviewing, verdict_of
 from guidang_shared.scheme.parts import Scheme
 from guidang_shared.snapshot import Snapshot
+from guidang_trainer.evaluation.scoring import score_records
 
 _KEPT_IN_MEMORY = 3
 _loaded: dict[str, Snapshot] = {}

@@ -6,9 +6,9 @@ import numpy as np
 
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Content, Example
-from guidang_trainer.corpus import has_bodies, read_corpus
-from guidang_trainer.folds import assign_folds, twin_groups
-from guidang_trainer.task import Task
+from guidang_trainer.learning.corpus import has_bodies, read_corpus
+from guidang_trainer.learning.folds import assign_folds, twin_groups
+from guidang_trainer.learning.task import Task
 
 
 class Part(NamedTuple):

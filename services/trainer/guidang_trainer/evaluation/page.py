@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from guidang_shared.review.scores import LabelScores
-from guidang_trainer.evaluation import Evaluation
-from guidang_trainer.report import tables
+from guidang_trainer.evaluation import tables
+from guidang_trainer.evaluation.scores import Evaluation, LabelScores
 
 _TICKS = 5
 # The precision axis starts at the highest of these that leaves every point in view.
@@ -34,7 +33,7 @@ class Plot(NamedTuple):
 
 def render_page(evaluation: Evaluation) -> str:
     templates = Environment(
-        loader=PackageLoader("guidang_trainer.report", "."),
+        loader=PackageLoader("guidang_trainer.evaluation", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

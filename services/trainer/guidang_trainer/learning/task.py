@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from guidang_shared.learned.model import NeighbourRule
 from guidang_shared.learned.sparse import Rows
-from guidang_trainer.corpus import Corpus
+from guidang_trainer.learning.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,9 @@ class Task:
 
     def sums_by_label(self, vectors: Rows, rows: np.ndarray) -> np.ndarray:
         """Labels by features, where `vectors` are those of `rows`."""
-        cells = self.answers[rows], np.arange(len(rows))
-        shape = len(self.labels), len(rows)
-        members = csr_array((np.ones(len(rows), np.float32), cells), shape=shape)
-        sums: np.ndarray = (members @ vectors.matrix()).toarray()
+        ones, shape = np.ones(len(rows), np.float32), (len(self.labels), len(rows))
+        members = Rows.summed(self.answers[rows], np.arange(len(rows)), ones, shape)
+        sums: np.ndarray = (members.matrix() @ vectors.matrix()).toarray()
         return sums
 
     def sizes(self, rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from guidang_shared.learned.model import CHARACTER, HASH_BITS
 from guidang_shared.learned.scoring import rescale
 from guidang_shared.learned.sparse import Rows
-from guidang_trainer.task import Fit, Linear, Task
+from guidang_trainer.learning.task import Fit, Linear, Task
 
 USUAL_MIX = {"svm": 5.0, "bayes": 0.1, "shares": 0.2, "neighbours": 0.3, "written": 7.0}
 _BAYES_SMOOTHING = 0.02
@@ -49,10 +49,11 @@ def fit_blend(task: Task, rows: np.ndarray) -> Fit:
 
     # A topic takes its words at their plain weight, and is scaled by its own concentration.
     assert task.corpus.topics is not None
-    in_topics = Rows.of(vectors.matrix() @ task.corpus.topics)
+    members = task.corpus.topics.matrix()
+    in_topics = Rows.of(vectors.matrix() @ members)
     topic_scale = concentration(task, in_topics, rows)[0] ** _TOPIC_CONCENTRATION_POWER
     topic_scale *= settings.topic_weight * (0.1 + 0.9 * scarcity)
-    topics = csr_array(diags_array(rarity / scale) @ task.corpus.topics @ diags_array(topic_scale))
+    topics = csr_array(diags_array(rarity / scale) @ members @ diags_array(topic_scale))
     widened = Rows.of(hstack([scaled, scaled @ topics], format="csr"))
     linear = {
         "svm": _fold_topics(_svm(task, widened.matrix(), rows, settings.svm_cost), topics),

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from guidang_shared.learned.content import Example
 from guidang_shared.scheme.parts import Scheme, Term
-from guidang_trainer.calibration import examples_needed
-from guidang_trainer.heads import Trained
-from guidang_trainer.task import Task
+from guidang_trainer.learning.calibration import examples_needed
+from guidang_trainer.learning.heads import Trained
+from guidang_trainer.learning.task import Task
 
 RULES_ALONE = (
     "With none of your own examples, records are accepted on the scheme's rules alone, and no "

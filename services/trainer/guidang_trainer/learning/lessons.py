@@ -9,9 +9,9 @@ from guidang_shared.learned.model import Method
 from guidang_shared.records import Fields
 from guidang_shared.scheme.parts import Scheme
 from guidang_shared.text.normalise import normalise_line
-from guidang_trainer.corpus import Corpus
-from guidang_trainer.examples import repeats
-from guidang_trainer.task import Task
+from guidang_trainer.learning.corpus import Corpus
+from guidang_trainer.learning.examples import repeats
+from guidang_trainer.learning.task import Task
 
 # With this many periods of an archive's own, those of the scheme's examples are not taught.
 _OWN_PERIODS = 100

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from guidang_shared.learned.scoring import rescale
-from guidang_trainer.task import Fit, Learner, Linear, Task
+from guidang_trainer.learning.task import Fit, Learner, Linear, Task
 
 SELECTED_TERMS = 5_000
 

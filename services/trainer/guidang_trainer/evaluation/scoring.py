@@ -6,81 +6,23 @@ from itertools import groupby
 from math import sqrt
 from typing import NamedTuple
 
-from msgspec import Struct
-
-from guidang_shared.documents import Source
 from guidang_shared.records import Declared, Record
-from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.parts import Scheme
 from guidang_shared.scheme.periods import Periods, period_code
 from guidang_shared.text.normalise import normalise_line
+from guidang_trainer.evaluation.scores import (
+    NO_ANSWER,
+    ClassScore,
+    CurvePoint,
+    LabelScores,
+    Mistake,
+    Scores,
+    TooShort,
+)
 
-NO_ANSWER = "(no answer)"
 _CURVE_POINTS = 100
 _Z_95 = 1.96
-
-
-class ClassScore(Struct, frozen=True):
-    """`precision` is None for a class that was never given, and `recall` for one with no rows."""
-
-    label: str
-    rows: int
-    given: int
-    precision: float | None
-    recall: float | None
-
-
-class CurvePoint(Struct, frozen=True):
-    """What accepting every answer of at least this confidence would give."""
-
-    confidence: float
-    share: float
-    precision: float
-
-
-class Mistake(Struct, frozen=True):
-    id: str
-    source: Source | None
-    title: str | None
-    label: str
-    given: str
-    marked: bool
-
-
-class LabelScores(Struct, frozen=True):
-    """Scores for the category or for the period. An answer with no doubt on it is accepted."""
-
-    rows: int
-    accuracy: float
-    accuracy_interval: tuple[float, float]
-    share_accepted: float
-    accepted_precision: float | None
-    classes: list[ClassScore]
-    # Label, then answer, to the count of rows; pairs that never occur are left out.
-    confusion: dict[str, dict[str, int]]
-    curve: list[CurvePoint]
-    accepted_mistakes: list[Mistake]
-
-
-class TooShort(Struct, frozen=True):
-    """Records given a shorter period than their label, by whether they were marked for review."""
-
-    of: int
-    marked: int
-    unmarked: int
-
-
-class Scores(Struct, frozen=True):
-    """`category` and `retention` are None where there is nothing to compare."""
-
-    rows: int
-    failed: int
-    # Of records with no review mark of any kind.
-    share_accepted: float
-    category: LabelScores | None
-    retention: LabelScores | None
-    given_less: TooShort | None
-    permanent_given_less: TooShort | None
-    permanent_mistakes: list[Mistake]
 
 
 class Outcome(NamedTuple):
@@ -108,7 +50,7 @@ def score_records(records: Sequence[Record], labels: Sequence[Declared], scheme:
     A failed record counts as wrong. A row without a label of one kind is left out of that kind.
     """
     periods = Periods(scheme.periods)
-    appraised = period_outcomes(records, labels, scheme)
+    appraised = _period_outcomes(records, labels, scheme)
     short = [
         one
         for one in appraised
@@ -137,22 +79,19 @@ def score_records(records: Sequence[Record], labels: Sequence[Declared], scheme:
 def category_outcomes(
     records: Sequence[Record], labels: Sequence[Declared], scheme: Scheme
 ) -> list[Outcome]:
-    names = {
-        normalise_line(key): name for key, name in category_spellings(scheme.categories).items()
-    }
+    categories = Categories(scheme.categories)
     outcomes = []
     for record, label in zip(records, labels, strict=True):
         if written := normalise_line(label.category or ""):
             answer = record.category
             given = (answer.name, answer.confidence) if answer else (NO_ANSWER, 0.0)
             accepted = bool(answer) and all(doubt.on != "category" for doubt in record.review)
-            outcomes.append(
-                Outcome(record, names.get(written.casefold(), written), *given, accepted)
-            )
+            name = categories.read(label.category) or written
+            outcomes.append(Outcome(record, name, *given, accepted))
     return outcomes
 
 
-def period_outcomes(
+def _period_outcomes(
     records: Sequence[Record], labels: Sequence[Declared], scheme: Scheme
 ) -> list[Outcome]:
     periods = Periods(scheme.periods)

@@ -19,7 +19,7 @@ from guidang_shared.scheme.check import silenced_terms
 from guidang_shared.scheme.parts import Scheme
 from guidang_shared.scheme.periods import Periods
 from guidang_shared.snapshot import Snapshot
-from guidang_trainer.trials import Stored, compare, unseen
+from guidang_trainer.jobs.trials import Stored, compare, unseen
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 
@@ -79,8 +79,8 @@ def teach(lesson: Lesson) -> Iterator[Step | Taught]:
 
 def _teach(lesson: Lesson, tell: Callable[[Step], None]) -> Taught:
     from guidang_trainer.build import Training, build_snapshot
-    from guidang_trainer.encoding import EncoderChoice
-    from guidang_trainer.examples import listed
+    from guidang_trainer.learning.encoding import EncoderChoice
+    from guidang_trainer.learning.examples import listed
 
     request, base, active = lesson.request, lesson.base.load(), lesson.active.load()
     scheme = None if request.fresh else request.scheme or base.scheme

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import rjieba
-from scipy.sparse import csr_array, vstack
 
 from guidang_segmenter import vectors
 from guidang_segmenter.features import cut, word_keys
 from guidang_shared.learned.content import Content
 from guidang_shared.learned.model import CHARACTER, HASH_BITS, TEXT, Method, Vocabulary
 from guidang_shared.learned.sparse import Rows
-from guidang_trainer.topics import lexicon, topic_matrix
+from guidang_trainer.learning.topics import lexicon, topic_matrix
 
 # Past either bound the rarest features go. A weight is one feature's for one category.
 MAX_FEATURES = 600_000
@@ -28,7 +27,7 @@ class Corpus(NamedTuple):
     # A feature is in the vocabulary if this many examples have it.
     least_examples: int
     # For `blend`: features by topics. These features are in the vocabulary in any case.
-    topics: csr_array | None = None
+    topics: Rows | None = None
     # For `web-vsm`: the counts with their tags' weights, and which columns are nouns or verbs.
     counts: Rows | None = None
     notional: np.ndarray | None = None
@@ -37,7 +36,7 @@ class Corpus(NamedTuple):
         """Which columns the vocabulary would have if these rows were the only examples."""
         having = np.bincount(self.vectors.take(rows).columns, minlength=self.vectors.width)
         known = having >= self.least_examples
-        return known if self.topics is None else known | (np.diff(self.topics.indptr) > 0)
+        return known if self.topics is None else known | (self.topics.lengths() > 0)
 
 
 def read_corpus(
@@ -70,11 +69,11 @@ def read_corpus(
     keys, examples = kept, examples[places] * (keys[places] == kept)
     idf = _idf(method, len(contents), np.append(examples, 0))
     vocabulary = Vocabulary(keys, idf[:-1], float(idf[-1]), _spell(keys, words), reads_bodies)
-    matrix = _stack([vectors.weigh(chunk, vocabulary, method) for chunk in counted])
+    matrix = Rows.stack([vectors.weigh(chunk, vocabulary, method) for chunk in counted])
     if not method.startswith("web-vsm"):
         topics = topic_matrix(vocabulary) if method == "blend" else None
         return Corpus(method, vocabulary, matrix, least, topics)
-    weighted = _stack([vectors.tf_idf(chunk, vocabulary, method)[0] for chunk in counted])
+    weighted = Rows.stack([vectors.tf_idf(chunk, vocabulary, method)[0] for chunk in counted])
     counts = weighted.with_values(weighted.values / vocabulary.idf[weighted.columns])
     return Corpus(
         method, vocabulary, matrix, least, None, counts, np.isin(keys, word_keys(list(notional)))
@@ -125,7 +124,3 @@ def _spell(keys: np.ndarray, words: set[str]) -> list[str]:
     ordered = sorted(words)
     spellings = dict(zip(word_keys(ordered).tolist(), ordered, strict=True))
     return [spellings[key] for key in keys[keys < CHARACTER << HASH_BITS].tolist()]
-
-
-def _stack(parts: list[Rows]) -> Rows:
-    return Rows.of(vstack([part.matrix() for part in parts], format="csr"))

@@ -1,0 +1,1 @@
+"""Testing snapshots and methods on labelled documents, and showing the results."""

@@ -1,0 +1,1 @@
+"""What the workbench asks of the trainer, apart from the queue and the register."""

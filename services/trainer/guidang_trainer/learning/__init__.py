@@ -1,0 +1,1 @@
+"""The steps that `build.py` takes from labelled documents to a model."""
