@@ -2,7 +2,7 @@
 
 import msgspec
 
-from guidang_classifier.stage import classify
+from guidang_classifier.stage import classify, prepare
 from guidang_shared import lots
 from guidang_shared.queue.flight import Cargo
 from guidang_shared.queue.worker import Service, Worker
@@ -15,4 +15,4 @@ def work(worker: Worker, token: str, cargo: Cargo) -> None:
     worker.hand_on(token, "retention", msgspec.structs.replace(cargo, lot=lots.pack(lot)))
 
 
-SERVICE = Service("classifier", on_lot=work, prepare=lambda snapshot: None)
+SERVICE = Service("classifier", on_lot=work, prepare=prepare)

@@ -31,18 +31,31 @@ def visible_batch(batch_id: str) -> Progress:
 
 def await_task(task_id: str, seconds: float) -> tuple[bool, Progress | bytes]:
     """Whether the task has finished, and a batch's progress or a document's record."""
-    register, room = gateway().register, gateway().waiting_room
     if is_batch(task_id):
+        room = gateway().waiting_room
         batch = room.wait(task_id, seconds, lambda: visible_batch(task_id), lambda b: b.finished_at)
         return bool(batch.finished_at), batch
+    return _await_record(task_id, seconds)
+
+
+def await_new_document(document_id: str, seconds: float) -> tuple[bool, bytes]:
+    """It cannot have finished yet, and a look now would only slow the workers."""
+    gateway().waiting_room.note_impatience()
+    return _await_record(document_id, seconds, first_look_after=0.025)
+
+
+def _await_record(
+    document_id: str, seconds: float, first_look_after: float = 0
+) -> tuple[bool, bytes]:
+    room = gateway().waiting_room
 
     def look() -> lookup.Entry:
-        entry = lookup.find_entry(register, task_id, only_owner())
+        entry = lookup.find_entry(gateway().register, document_id, only_owner())
         if entry.bundle and not entry.bundle.batch_id:
             room.note_impatience()
         return entry
 
-    entry = room.wait(task_id, seconds, look, lambda found: found.record)
+    entry = room.wait(document_id, seconds, look, lambda found: found.record, first_look_after)
     return bool(entry.record), record_json(entry)
 
 

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from guidang_shared.queue import pacing
+from guidang_shared.queue import news, pacing
 from guidang_shared.queue.broker import Broker
-from guidang_shared.register import ids
 from guidang_shared.runtime.periodic import repeat
 
 MAX_WAITERS = 128
@@ -29,7 +28,12 @@ class WaitingRoom:
         repeat(self.report_impatience, pacing.AWAITED_SECONDS / 10, stop)
 
     def wait(
-        self, task_id: str, seconds: float, look: Callable[[], T], finished: Callable[[T], object]
+        self,
+        task_id: str,
+        seconds: float,
+        look: Callable[[], T],
+        finished: Callable[[T], object],
+        first_look_after: float = 0,
     ) -> T:
         """The last look at a task, once it has finished or the time is up.
 
@@ -37,19 +41,20 @@ class WaitingRoom:
         """
         if not seconds or not self._seats.acquire(blocking=False):
             return look()
-        news = threading.Event()
-        self._waiters[news] = ids.at(task_id, 0)
+        woken = threading.Event()
+        self._waiters[woken] = news.topic_of(task_id)
         deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
         try:
+            woken.wait(min(seconds, first_look_after))
             while True:
-                news.clear()
+                woken.clear()
                 task = look()
                 left = deadline - time.monotonic()
                 if finished(task) or left <= 0 or self._stop.is_set():
                     return task
-                news.wait(min(left, _POLL_SECONDS))
+                woken.wait(min(left, _POLL_SECONDS))
         finally:
-            del self._waiters[news]
+            del self._waiters[woken]
             self._seats.release()
 
     def note_impatience(self) -> None:
@@ -62,11 +67,7 @@ class WaitingRoom:
             pacing.mark_awaited(self._broker)
 
     def listen(self) -> None:
-        with self._broker.redis() as client, client.pubsub(ignore_subscribe_messages=True) as news:
-            news.subscribe(self._broker.key("finished"))
-            while not self._stop.is_set():
-                if message := news.get_message(timeout=1):
-                    submissions = set(message["data"].decode().split())
-                    for waiter, submission in self._waiters.copy().items():
-                        if submission in submissions:
-                            waiter.set()
+        for topics in news.listen(self._broker, self._stop):
+            for waiter, topic in self._waiters.copy().items():
+                if topic in topics:
+                    waiter.set()

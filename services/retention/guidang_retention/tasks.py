@@ -3,10 +3,10 @@
 import functools
 import logging
 
-from guidang_retention.stage import appraise
+from guidang_retention.stage import appraise, prepare
 from guidang_shared import lots
 from guidang_shared.learned import second_opinion
-from guidang_shared.queue import counters, flight, pacing
+from guidang_shared.queue import counters, flight, news, pacing
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.work.finishing import commit_lot
 from guidang_shared.register.work.leases import any_waiting
@@ -21,7 +21,8 @@ def work(worker: Worker, token: str, cargo: flight.Cargo) -> None:
     asks = snapshot.encoder and worker.colleagues["encoder"] and not cargo.second_pass
     put_off = functools.partial(second_opinion.wanted, snapshot=snapshot) if asks else None
     finished = commit_lot(worker.register, token, records, put_off)
-    counters.announce(worker.broker, finished)
+    news.announce(worker.broker, [bundle.first_id for bundle, _ in finished])
+    counters.count_results(worker.broker, finished)
     flight.end(worker.broker, token)
     log.debug("lot committed", extra={"lot": token, "documents": len(records)})
     pacing.call_for_next_lot(worker.register, worker.broker, finished)
@@ -29,4 +30,4 @@ def work(worker: Worker, token: str, cargo: flight.Cargo) -> None:
         worker.broker.wake("encoder")
 
 
-SERVICE = Service("retention", on_lot=work, prepare=lambda snapshot: None)
+SERVICE = Service("retention", on_lot=work, prepare=prepare)

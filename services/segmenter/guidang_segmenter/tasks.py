@@ -1,15 +1,13 @@
 """The segmenter claims each lot from the register and starts it on its way."""
 
-from guidang_segmenter.stage import segment
+from guidang_segmenter.stage import prepare, segment
 from guidang_shared import lots
-from guidang_shared.documents import Document
 from guidang_shared.queue import flight
 from guidang_shared.queue.vectors import unpack_vectors
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register.intake.documents import unfinished_documents
 from guidang_shared.register.work.bundles import attachment
 from guidang_shared.roles import MAIN_ROLES
-from guidang_shared.snapshot import Snapshot
 
 
 def work(worker: Worker) -> None:
@@ -29,10 +27,6 @@ def work(worker: Worker) -> None:
             lot = segment([documents[key] for key in ids], snapshot, vectors)
         cargo = flight.Cargo(lease.snapshot, ids, vectors is not None, lots.pack(lot))
         worker.hand_on(lease.token, "classifier", cargo)
-
-
-def prepare(snapshot: Snapshot) -> None:
-    segment([Document(title="關於準備工作的通知")], snapshot)
 
 
 SERVICE = Service("segmenter", work, prepare=prepare)

@@ -1,20 +1,18 @@
-"""Running totals for the metrics, and the news that documents have finished."""
+"""Running totals for the metrics."""
 
 import time
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 
 from guidang_shared.queue.broker import Broker
-from guidang_shared.register import ids
 from guidang_shared.register.work.finishing import Finished
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300, 3600, float("inf"))
 
 
-def announce(broker: Broker, finished: Finished) -> None:
-    """Wake the clients that wait for these submissions, and count the results."""
+def count_results(broker: Broker, finished: Finished) -> None:
     now = time.time()
-    totals: dict[str, float] = Counter()  # type: ignore[assignment]
+    totals: dict[str, float] = defaultdict(float)
     for bundle, records in finished:
         kind = "batch" if bundle.batch_id else "lone"
         latency = now - bundle.created_at
@@ -25,9 +23,7 @@ def announce(broker: Broker, finished: Finished) -> None:
         totals["accepted"] += len(records) - failed - review
         totals[f"latency:{kind}:{bisect_left(LATENCY_BUCKETS, latency)}"] += len(records)
         totals[f"latency_sum:{kind}"] += latency * len(records)
-    submissions = " ".join({ids.at(bundle.first_id, 0) for bundle, _ in finished})
     with broker.redis() as client, client.pipeline(transaction=False) as pipeline:
-        pipeline.publish(broker.key("finished"), submissions)
         for name, amount in totals.items():
             if amount:
                 pipeline.hincrbyfloat(broker.key("totals"), name, amount)

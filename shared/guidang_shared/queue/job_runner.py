@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from guidang_shared.errors import GuidangError, Unavailable
+from guidang_shared.queue import news
 from guidang_shared.queue.worker import Worker
 from guidang_shared.register.review import jobs
 from guidang_shared.register.review.jobs import Claim
@@ -64,8 +65,8 @@ class JobRunner:
                 self._run(job)
             finally:
                 job.finished.set()
-            with suppress(Unavailable), worker.broker.redis() as client:
-                client.publish(worker.broker.key("finished"), claim.id)
+            with suppress(Unavailable):
+                news.announce(worker.broker, [claim.id])
 
     def _run(self, job: Running) -> None:
         try:
