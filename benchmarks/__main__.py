@@ -11,6 +11,7 @@ PAGE = Path(__file__).parents[1] / "docs/performance.md"
 OPTIONS = {
     "speed": [],
     "files": [],
+    "commands": [],
     "load": [],
     "workbench": ["--only", "scale"],
     "stages": ["--large"],

@@ -43,7 +43,7 @@ def beside_a_batch(stack: ServedStack, catalogue: list[dict]) -> Iterator[tuple]
     body = msgspec.json.Encoder().encode_lines(unlabelled(catalogue, 200_000))
 
     def lone_file() -> None:
-        scanner.wait(scanner.submit_files([("a.txt", PAGE.encode())], lone=True))
+        scanner.wait(scanner.submit_file("a.txt", PAGE.encode()))
 
     def batch() -> None:
         lines = {"Content-Type": "application/x-ndjson"}

@@ -101,10 +101,8 @@ class _Run:
             ),
         ]
         if "ocr" in fault:
-            scan = [("scan.png", scanned_page())]
-            sends.append(
-                (self._scans, lambda client, key: client.submit_files(scan, key=key, lone=True))
-            )
+            scan = "scan.png", scanned_page()
+            sends.append((self._scans, lambda client, key: client.submit_file(*scan, key)))
         with ThreadPoolExecutor(3) as pool:
             keys = (f"{len(self._sent)}-{number}" for number in range(len(sends)))
             task_ids = pool.map(self._send_twice, sends, keys)

@@ -176,10 +176,11 @@ def test_reading_resumes_only_where_the_rows_still_line_up(start, stored_row, fa
     stack = start()
     batch_id = stack.client.submit_files([("a.csv", "题名\n一\n二\n".encode())])
     with closing(Register(f"sqlite:///{stack.data}/register.sqlite")) as register:
-        token = leases.claim(register, "reader", 1, 1).token
+        lease = leases.claim(register, "reader", 1, 1)
         first = Document(title="一", source=Source("a.csv", row=stored_row))
-        entering.add_rows_read(register, token, next(in_chunks([first])))
-        leases.release(register, token)
+        read = [(lease.bundles[0].first_id, *in_chunks([first]))]
+        entering.add_rows_read(register, lease.token, read)
+        leases.release(register, lease.token)
     stack.add("reader")
     batch = stack.client.wait(batch_id)
     assert (batch["total"], batch["failed"]) == (2, failed)
