@@ -1,20 +1,22 @@
 """How fast real files are read and classified by `guidang classify` and the Python API."""
 
 import contextlib
+import json
 import os
 import subprocess
 import tarfile
 import tempfile
 import time
+import zipfile
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
 
 import guidang
 from benchmarks.measures import median_seconds, parser, print_table, read_lines
-from guidang_shared.tables.writing import Table, write_workbook
+from guidang_shared.tables.writing import Table, write_csv, write_workbook
 from harness.stacks import GUIDANG
 
 _HEADER = ("序号", "档号", "文号", "责任者", "题名", "日期", "密级", "页数", "备注")
@@ -29,16 +31,43 @@ def main() -> None:
 
 
 def _measure(data: Path, folder: Path, rows: int) -> Iterator[tuple[str, str]]:
-    catalogue = _catalogue(data, folder, rows)
-    seconds, cpu, megabytes = _classify(rows, catalogue, "-o", folder / "result.xlsx")
+    yield from _catalogues(read_lines(data / "catalogue.jsonl"), folder, rows)
+    yield from _zip_files(read_lines(data / "sogou/train.jsonl"), folder)
+    yield from _documents(data, folder)
+
+
+def _catalogues(records: list[dict], folder: Path, rows: int) -> Iterator[tuple[str, str]]:
+    with (path := folder / "catalogue.xlsx").open("wb") as file:
+        write_workbook(file, [_catalogue(records, rows)])
     yield (
         f"A {rows:,}-row XLSX to a result workbook, whole process",
-        f"{seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB at the peak",
+        _cost(rows, path, "-o", folder / "result.xlsx"),
     )
-    titles = len(read_lines(data / "catalogue.jsonl"))
-    seconds, cpu, _ = _classify(titles, data / "catalogue.jsonl")
-    yield f"{titles:,} titles in JSON Lines, whole process", f"{seconds:.1f} s ({cpu:.1f} s of CPU)"
+    for count in (len(records), 10 * len(records)):
+        with (path := folder / "catalogue.csv").open("wb") as file:
+            write_csv(file, _catalogue(records, count))
+        yield (
+            f"A {count:,}-row CSV to a result CSV, whole process",
+            _cost(count, path, "-o", folder / "result.csv"),
+        )
+    for count in (len(records), 10 * len(records)):
+        with (path := folder / "catalogue.jsonl").open("w", encoding="utf-8") as file:
+            for record in islice(cycle(records), count):
+                print(json.dumps(record, ensure_ascii=False), file=file)
+        yield f"{count:,} titles in JSON Lines, whole process", _cost(count, path)
 
+
+def _zip_files(articles: list[dict], folder: Path) -> Iterator[tuple[str, str]]:
+    """Half of the files are in UTF-8, and half in GB18030."""
+    for count in (2_000, 20_000):
+        with zipfile.ZipFile(path := folder / "texts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for number, article in zip(range(count), cycle(articles)):
+                encoding = "gb18030" if number % 2 else "utf-8"
+                archive.writestr(f"{number}.txt", article["text"].encode(encoding))
+        yield f"A ZIP file of {count:,} texts (`sogou`), whole process", _cost(count, path)
+
+
+def _documents(data: Path, folder: Path) -> Iterator[tuple[str, str]]:
     with tarfile.open(data / "web-pages.tar.xz") as packed:
         packed.extractall(folder, filter="data")
     pages = list(folder.rglob("*.html"))
@@ -59,9 +88,8 @@ def _measure(data: Path, folder: Path, rows: int) -> Iterator[tuple[str, str]]:
     yield "A full scanned page, once started", f"{_warm(data / 'files/notice-page1.png'):.1f} s"
 
 
-def _catalogue(data: Path, folder: Path, count: int) -> Path:
+def _catalogue(records: list[dict], count: int) -> Table:
     """Real titles in the standard's nine columns. A suffix keeps repeated ones distinct."""
-    records = read_lines(data / "catalogue.jsonl")
     rows = (
         (
             number,
@@ -76,9 +104,12 @@ def _catalogue(data: Path, folder: Path, count: int) -> Path:
         )
         for number, record in zip(range(1, count + 1), cycle(records))
     )
-    with (folder / "catalogue.xlsx").open("wb") as file:
-        write_workbook(file, [Table("目录", _HEADER, rows)])
-    return folder / "catalogue.xlsx"
+    return Table("目录", _HEADER, rows)
+
+
+def _cost(expected: int, *arguments: object) -> str:
+    seconds, cpu, megabytes = _classify(expected, *arguments)
+    return f"{seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB at the peak"
 
 
 def _classify(expected: int, *arguments: object) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ def _as_mapping(
 ) -> dict[str, str] | None:
     if not pairs:
         return None
-    from guidang_reader.headers import Headers
+    from guidang_reader.catalogues.headers import Headers
 
     if mistakes := [pair for pair in pairs if "=" not in pair]:
         raise click.BadParameter(f"write FIELD=HEADER, as in title=题名, not {mistakes[0]}")

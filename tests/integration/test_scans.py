@@ -3,8 +3,9 @@ import sys
 import pytest
 from PIL import Image
 
-from guidang_reader import ocr, parsing
+from guidang_reader import parsing
 from guidang_reader.formats import Format
+from guidang_reader.ocr import engine
 from guidang_reader.paths import read_paths
 from guidang_reader.reading import read_scan
 from guidang_segmenter.fields import resolve_fields
@@ -38,7 +39,7 @@ def test_a_blank_scan_is_rejected(size):
 
 def test_without_the_extra_a_scan_names_it_and_a_text_page_is_still_used(monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
-    ocr._engine.cache_clear()
+    engine._engine.cache_clear()
     with pytest.raises(Unavailable, match="the `ocr` extra"):
         parsing.recognise_scan(Format.IMAGE, "a.png", SEALED_PAGE.read_bytes())
     mixed = pdf([typeset(NOTICE[:5]), None])

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guidang_reader import limits, parsing, zips
-from guidang_reader.paths import read_labelled, read_paths
+from guidang_reader.labels import read_labelled
+from guidang_reader.paths import read_paths
 from guidang_reader.reading import read_scan
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source

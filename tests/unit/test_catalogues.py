@@ -163,6 +163,10 @@ def test_a_bad_row_fails_alone_with_its_number_and_columns():
     assert good.title == SECOND[1]
 
 
+def test_a_row_of_dashes_is_an_empty_row():
+    assert fields(read("a.csv", as_csv([HEADER, ["-", "/", "", "—"], FIRST]))) == [FIRST]
+
+
 def test_a_stray_quotation_mark_swallows_no_rows():
     rows = read("a.csv", '题名,页数\n"十一五规划,1\n"三重一大"制度,2\n"甲\n乙",3\n')
     assert [row.title for row in rows] == ['"十一五规划', '"三重一大"制度', "甲\n乙"]
@@ -224,6 +228,12 @@ def test_json_keys_are_headers():
     plain, other = read("a.jsonl", lines)
     assert plain == Document(title="甲", author="厂办", source=Source("a.jsonl", None, 1))
     assert (other.author, other.category, other.metadata) == ("厂办", "1", {"页": 3})
+
+
+@pytest.mark.parametrize("key", ["author", "责任者"])
+def test_a_mark_for_nothing_is_empty_in_json_as_in_a_sheet(key):
+    (row,) = read("a.json", json.dumps([{"title": "甲", key: "无"}]))
+    assert (row.title, row.author) == ("甲", None)
 
 
 def test_a_bad_json_line_fails_alone():

@@ -4,8 +4,8 @@ import json
 import pytest
 from PIL import Image
 
-from guidang_reader.layout import Box, page_text
-from guidang_reader.pages import fill_in
+from guidang_reader.pages.choosing import fill_in
+from guidang_reader.pages.layout import Box, page_text
 from guidang_reader.reading import page_image
 from guidang_reader.scans import Scan
 from guidang_shared.errors import NotFound

@@ -9,6 +9,9 @@ from pathlib import Path
 import msgspec
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from guidang_shared.chinese import REVIEW_REASONS
 from guidang_shared.documents import Document, Rejected
@@ -24,6 +27,7 @@ from guidang_shared.records import (
     revision_of,
 )
 from guidang_shared.tables import result_sheet
+from guidang_shared.tables.reading import read_sheets
 from guidang_shared.tables.reviewed_sheet import read_reviewed
 from guidang_shared.tables.writing import Table, write_workbook
 from tests.sample_files import read, workbook
@@ -139,6 +143,19 @@ def test_numbers_among_dates_stay_numbers():
     rows = [["题名", "日期"], *(["通知", cell] for cell in cells)]
     result = sheets_of(read("a.xlsx", workbook({"目录": rows})))["目录"]
     assert [row[1] for row in result[1:]] == cells
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.text("0=<&甲 \n\r\t\0\x1b\ufffe_x", min_size=1) | st.just("_x0041_"), max_size=8)
+)
+def test_any_text_comes_back_as_it_was_written(texts):
+    row = ["007", *texts]
+    write_workbook(out := io.BytesIO(), [Table("表", row, [row])])
+    assert [cells for _, cells in next(read_sheets(out.getvalue())).rows] == [row, row]
+    # openpyxl leaves the format's _x0000_ escapes in place.
+    cells = list(openpyxl.load_workbook(out).active.values)[1]
+    assert list(map(unescape, cells)) == row
 
 
 def test_what_excel_cannot_hold_becomes_text():

@@ -3,11 +3,12 @@
 import io
 from collections.abc import Iterator
 
-from guidang_reader.catalogue import first_header, read_catalogue
+from guidang_reader.catalogues.headers import Headers
+from guidang_reader.catalogues.sheets import first_header, read_catalogue
 from guidang_reader.formats import Format
-from guidang_reader.headers import Headers
-from guidang_reader.layout import text_document
-from guidang_reader.pages import Pages, fill_in, needs_ocr
+from guidang_reader.pages.choosing import Pages, fill_in, needs_ocr
+from guidang_reader.pages.layout import text_document
+from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, NotFound, Unavailable
 from guidang_shared.tables.reading import Sheet, read_sheets
@@ -19,13 +20,15 @@ _TABLES = (Format.WORKBOOK, Format.DELIMITED, Format.HTML_TABLE, Format.XML_WORK
 
 def parse(
     kind: Format, name: str, data: bytes, mapping: dict[str, str]
-) -> Iterator[Document | Rejected | None]:
-    """None says that the file needs OCR."""
+) -> Iterator[Document | Rejected | Scan]:
     if kind in _TABLES:
         yield from read_catalogue(name, _sheets(kind, data), Headers(mapping))
     elif kind in PAGED:
         layers = _text_layers(_open_pages(kind, data))
-        yield None if needs_ocr(layers) else text_document(filter(None, layers), Source(name))
+        if needs_ocr(layers):
+            yield Scan(name, data)
+        else:
+            yield text_document(filter(None, layers), Source(name))
     else:
         yield text_document(_page_texts(kind, data), Source(name))
 
@@ -35,7 +38,7 @@ def table_header(kind: Format, data: bytes) -> list[str]:
 
 
 def recognise_scan(kind: Format, name: str, data: bytes) -> Document:
-    from guidang_reader.ocr import recognise
+    from guidang_reader.ocr.engine import recognise
 
     pages = _open_pages(kind, data)
     layers = _text_layers(pages)
@@ -60,17 +63,17 @@ def draw_page(kind: Format, data: bytes, number: int) -> bytes:
 def _sheets(kind: Format, data: bytes) -> Iterator[Sheet]:
     if kind in (Format.WORKBOOK, Format.DELIMITED):
         return read_sheets(data, Headers().is_header)
-    from guidang_reader.markup_tables import html_sheets, xml_sheets
+    from guidang_reader.catalogues.markup_tables import html_sheets, xml_sheets
 
     return html_sheets(decode_text(data)) if kind is Format.HTML_TABLE else xml_sheets(data)
 
 
 def _page_texts(kind: Format, data: bytes) -> list[str]:
     if kind is Format.DOCX:
-        from guidang_reader.docx import docx_pages
+        from guidang_reader.pages.docx import docx_pages
 
         return docx_pages(data)
-    from guidang_reader import tesseract
+    from guidang_reader.ocr import tesseract
 
     if kind is Format.ALTO:
         return tesseract.alto_pages(data)
@@ -79,14 +82,14 @@ def _page_texts(kind: Format, data: bytes) -> list[str]:
 
 def _open_pages(kind: Format, data: bytes) -> Pages:
     if kind is Format.PDF:
-        from guidang_reader.pdf import PdfPages
+        from guidang_reader.pages.pdf import PdfPages
 
         return PdfPages(data)
     if kind is Format.OFD:
-        from guidang_reader.ofd import OfdPages
+        from guidang_reader.pages.ofd import OfdPages
 
         return OfdPages(data)
-    from guidang_reader.images import ImagePages
+    from guidang_reader.pages.images import ImagePages
 
     return ImagePages(data)
 

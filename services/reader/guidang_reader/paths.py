@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from guidang_reader.headers import Headers
+from guidang_reader.catalogues.headers import Headers
 from guidang_reader.limits import MAX_FILE_BYTES, check_bytes
 from guidang_reader.reading import read_file, read_scan
 from guidang_reader.scans import Scan
@@ -43,16 +43,13 @@ def read_paths(
         name = readable_name(path)
         try:
             data = _load(path)
-        except (OSError, BadInput) as error:
-            cause = (
-                f"The file cannot be opened: {error.strerror}"
-                if isinstance(error, OSError)
-                else error
-            )
-            yield Rejected(str(cause), source=Source(name))
-            continue
-        for item in read_file(name, data, columns):
-            yield read_scan(item) if isinstance(item, Scan) else item
+        except OSError as error:
+            yield Rejected(f"The file cannot be opened: {error.strerror}", source=Source(name))
+        except BadInput as error:
+            yield Rejected(str(error), source=Source(name))
+        else:
+            for item in read_file(name, data, columns):
+                yield read_scan(item) if isinstance(item, Scan) else item
 
 
 def read_labelled(

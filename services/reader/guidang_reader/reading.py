@@ -1,13 +1,13 @@
 """Files to documents. A bad file is rejected alone, even if it crashes or hangs its parser."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from guidang_reader import limits, parsing
-from guidang_reader.catalogue import is_catalogue, read_catalogue
+from guidang_reader.catalogues.headers import Headers
+from guidang_reader.catalogues.json_files import ObjectReader, read_json
+from guidang_reader.catalogues.rows import without_undecoded
+from guidang_reader.catalogues.sheets import is_catalogue, read_catalogue
 from guidang_reader.formats import Format, binary_format, text_format
-from guidang_reader.headers import Headers
-from guidang_reader.json_files import read_json
-from guidang_reader.rows import without_undecoded
 from guidang_reader.scans import Scan
 from guidang_reader.zips import Unpacking
 from guidang_shared.documents import Document, Rejected, Source, parse_document
@@ -30,6 +30,13 @@ def read_file(
     `columns` maps a field to the header or the letter of its column, or to "" for none.
     """
     return _read(name, lambda: data, columns, Unpacking(), depth=0)
+
+
+def read_objects(
+    objects: Iterable[object], columns: Mapping[str, str] | None = None
+) -> Iterator[Document | Rejected]:
+    """Values as decoded from a JSON file, whose keys are headers."""
+    return ObjectReader(None, Headers(columns), "Item").read_all(objects)
 
 
 def read_scan(scan: Scan) -> Document | Rejected:
@@ -113,11 +120,10 @@ def _parse(
                 else read_catalogue(name, [text_sheet(text, headers.is_header)], headers)
             )
             return without_undecoded(rows) if undecoded_count(data, text) > 0 else rows
-    items = _parsers.stream(
+    return _parsers.stream(
         parsing.parse, kind, name, data, headers.mapping,
         seconds=limits.PARSER_SECONDS, chunk=_ROWS_IN_CHUNK,
     )  # fmt: skip
-    return (Scan(name, data) if item is None else item for item in items)
 
 
 def _paged_format(data: bytes) -> Format:

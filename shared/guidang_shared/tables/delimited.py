@@ -12,41 +12,39 @@ from guidang_shared.errors import BadInput
 _SEPARATORS = ",\t;|，；"
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r"sep=([^\r\n\"])\r?\n", re.I)
-_SAMPLE_ROWS = 60
 _SAMPLE_CHARS = 200_000
 
 # A cell may hold a whole document; the limit on a document's size is checked later, by row.
 csv.field_size_limit(2**31 - 1)
 
 
-def split_rows(text: str, is_header: Callable[[str], bool] | None = None) -> Iterator[list[str]]:
-    """Every row, empty ones too. `is_header` tells a known column name, to settle the separator."""
+def split_rows(
+    text: str, is_header: Callable[[str], bool] | None = None, sample_rows: int = 60
+) -> Iterator[list[str]]:
+    """Every row, empty ones too. `is_header` tells a known column name.
+
+    The separator is the one that brings out a header. `csv.Sniffer` goes by counts alone, and is
+    misled by title rows and by the commas in titles.
+    """
     if hint := _EXCEL_HINT.match(text):
         return _rows(text[hint.end() :], hint[1])
-    samples = {
-        separator: list(islice(_rows(text[:_SAMPLE_CHARS], separator), _SAMPLE_ROWS))
-        for separator in _NO_SEPARATOR + _SEPARATORS
+    sample = text[:_SAMPLE_CHARS]
+    # A tie goes to the first: in a file of one column, a comma is part of the title.
+    trials = {
+        separator: list(islice(_rows(sample, separator), sample_rows))
+        for separator in (_NO_SEPARATOR, *filter(sample.__contains__, _SEPARATORS))
     }
     if is_header:
-        known = {
-            separator: max((sum(map(is_header, row)) for row in rows), default=0)
-            for separator, rows in samples.items()
-        }
-        best = max(known, key=known.__getitem__)
-        if known[best]:
-            return _rows(text, best if known[best] > 1 else _beside_one_header(samples, is_header))
-    return _rows(text, max(_SEPARATORS, key=lambda separator: _regularity(samples[separator])))
+        fits = {separator: _header_fit(rows, is_header) for separator, rows in trials.items()}
+        if any(fits.values()):
+            return _rows(text, max(fits, key=fits.__getitem__))
+    return _rows(text, max(trials, key=lambda separator: _regularity(trials[separator])))
 
 
-def _beside_one_header(
-    samples: dict[str, list[list[str]]], is_header: Callable[[str], bool]
-) -> str:
-    """In a file of one column, a comma is part of the title."""
-
-    def header_width(separator: str) -> int:
-        return next((len(row) for row in samples[separator] if any(map(is_header, row))), 0)
-
-    return max(samples, key=header_width)
+def _header_fit(rows: list[list[str]], is_header: Callable[[str], bool]) -> tuple[int, ...]:
+    """For the first of the rows with the most known headers: how many it has, and its width."""
+    known = [sum(map(is_header, row)) for row in rows]
+    return (max(known), len(rows[known.index(max(known))])) if any(known) else ()
 
 
 def _regularity(rows: list[list[str]]) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from guidang_reader.layout import Point, page_text, straightened
+from guidang_reader.pages.layout import Point, page_text, straightened
 from guidang_shared.errors import BadInput
 
 _UMI_FOUND, _UMI_BLANK = 100, 101

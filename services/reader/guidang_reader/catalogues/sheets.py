@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from guidang_reader.furniture import Furniture
-from guidang_reader.header_rows import HEADER_WITHIN_ROWS, find_header, likely_header
-from guidang_reader.headers import CONTENT_FIELDS, LIKE_A_TITLE, Headers, NoHeader
-from guidang_reader.rows import RowReader
+from guidang_reader.catalogues.furniture import Furniture
+from guidang_reader.catalogues.header_rows import HEADER_WITHIN_ROWS, find_header, likely_header
+from guidang_reader.catalogues.headers import CONTENT_FIELDS, LIKE_A_TITLE, Headers, NoHeader
+from guidang_reader.catalogues.rows import NOTHING, RowReader
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput
 from guidang_shared.tables.delimited import split_rows
 from guidang_shared.tables.reading import Cell, Row, Sheet, cell_text
 
 _USUAL_TITLE_HEADERS = frozenset({"题名", "标题", "文件题名", "文件标题", "文件名称"})
-
+_OPENING_ROWS = 12
 _ASIDE_NAME = re.compile("说明|封面|备考表|^(?:notes?|readme|cover)$", re.I)
 
 
@@ -52,7 +52,8 @@ def first_header(sheets: Iterable[Sheet]) -> list[str]:
 
 def is_catalogue(text: str, headers: Headers) -> bool:
     """Whether plain text is a table, as Excel's "Unicode text" is, and not one document."""
-    rows = [row for row in islice(split_rows(text[:20_000], headers.is_header), 12) if any(row)]
+    opening = split_rows(text[:20_000], headers.is_header, _OPENING_ROWS)
+    rows = [row for row in islice(opening, _OPENING_ROWS) if any(row)]
     for at, row in enumerate(rows[:5]):
         fields = headers.fields_in(row)
         below = [len(other) for other in rows[at + 1 :]]
@@ -91,7 +92,7 @@ class _SheetReader:
         self._fields = self._headers.locate(header)
         self._header = header
         self._width = len(header)
-        self._reader = RowReader(header, self._fields, self._above)
+        self._reader = RowReader(header, self._fields)
         at = self._fields.get("date", 0)
         self._year_column = at if header[at : at + 3] == ["年", "月", "日"] else None
 
@@ -103,13 +104,16 @@ class _SheetReader:
         is_overlong = len(cells) > self._width and any(_texts(cells[self._width :]))
         if is_overlong and len(cells) > len(self._header):
             self._header = self._header + [""] * (len(cells) - len(self._header))
-            self._reader = RowReader(self._header, self._fields, self._above)
+            self._reader = RowReader(self._header, self._fields)
         cells += [""] * (len(self._header) - len(cells))
-        values = self._reader.values(cells)
+        values = self._reader.values(cells, self._above)
         title = values.get("title", "")
         is_plain_row = len(values) > 1 and len(title) > 12 and "：" not in title
         if not is_plain_row and self._furniture.takes(_texts(cells), values):
             return None
+        if not values and NOTHING.issuperset(filter(None, _texts(cells))):
+            return None
+        self._above = values
         # In delimited text, the cells after a stray separator are under the wrong headers.
         if is_overlong and self._sheet.name is None and any(self._header):
             return self._reader.rejected(

@@ -3,15 +3,15 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from guidang_reader.catalogue import read_catalogue
+from guidang_reader.catalogues.headers import CONTENT_FIELDS, FIELDS, Headers, no_header
+from guidang_reader.catalogues.rows import STAND_INS, RowReader, short_fields
+from guidang_reader.catalogues.sheets import read_catalogue
 from guidang_reader.formats import suffix_of
-from guidang_reader.headers import CONTENT_FIELDS, FIELDS, Headers, no_header
-from guidang_reader.layout import text_document
-from guidang_reader.ocr_json import ocr_pages
-from guidang_reader.rows import DITTO, RowReader, short_fields
+from guidang_reader.ocr.json_output import ocr_pages
+from guidang_reader.pages.layout import text_document
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput
 from guidang_shared.json_lines import decode_json
@@ -32,7 +32,7 @@ def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rej
     except BadInput:
         if suffix_of(file) not in (".jsonl", ".ndjson") and not _OBJECT_LINE.search(text, 0, 10**6):
             raise
-        yield from _read_lines(file, data, headers)
+        yield from ObjectReader(file, headers, "Line").read_lines(data)
         return
     if (pages := ocr_pages(value)) is not None:
         yield text_document(pages, Source(file))
@@ -44,32 +44,7 @@ def read_json(file: str, text: str, headers: Headers) -> Iterator[Document | Rej
         return
     if isinstance(value, list) and all(isinstance(item, str) for item in items):
         items = [{"title": item} for item in items]
-    yield from read_objects(items, headers, file)
-
-
-def read_objects(
-    items: Iterable[Any], headers: Headers, file: str | None = None
-) -> Iterator[Document | Rejected]:
-    objects = _ObjectReader(headers)
-    for number, item in enumerate(items, 1):
-        source = Source(file, None, number)
-        try:
-            yield objects.read(item, source, "Item")
-        except BadInput as error:
-            yield Rejected(f"Item {number}: {error}", source=source)
-
-
-def _read_lines(file: str, data: bytes, headers: Headers) -> Iterator[Document | Rejected]:
-    objects = _ObjectReader(headers)
-    lines = io.BytesIO(data if b"\n" in data else data.replace(b"\r", b"\n"))
-    for number, line in enumerate(lines, 1):
-        if not line.isspace():
-            source = Source(file, None, number)
-            try:
-                # Files joined end to end keep their byte order marks.
-                yield objects.read(decode_json(line.removeprefix(codecs.BOM_UTF8)), source, "Line")
-            except BadInput as error:
-                yield Rejected(f"Line {number}: {error}", source=source)
+    yield from ObjectReader(file, headers, "Item").read_all(items)
 
 
 def _unwrapped(value: Any, headers: Headers) -> list[Any]:
@@ -97,38 +72,57 @@ def _as_cell(value: Any) -> Any:
     return "" if value is None else str(value) if isinstance(value, list | dict) else value
 
 
-class _ObjectReader:
-    def __init__(self, headers: Headers) -> None:
+class ObjectReader:
+    """JSON objects, each with keys of its own. `unit` is what an error calls one of them."""
+
+    def __init__(self, file: str | None, headers: Headers, unit: str) -> None:
+        self._file = file
         self._headers = headers
+        self._unit = unit
         self._readers: dict[tuple[str, ...], RowReader] = {}
         self._above: dict[str, Any] = {}
-        self._plain_above: dict[str, Any] | None = None
 
-    def read(self, value: Any, source: Source, unit: str) -> Document | Rejected:
+    def read_all(self, values: Iterable[object]) -> Iterator[Document | Rejected]:
+        return self._read_each(enumerate(values, 1), lambda value: value)
+
+    def read_lines(self, data: bytes) -> Iterator[Document | Rejected]:
+        # Files joined end to end keep their byte order marks.
+        data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n")
+        lines = enumerate(io.BytesIO(data if b"\n" in data else data.replace(b"\r", b"\n")), 1)
+        return self._read_each((pair for pair in lines if not pair[1].isspace()), decode_json)
+
+    def _read_each(
+        self, numbered: Iterable[tuple[int, Any]], decode: Callable[[Any], object]
+    ) -> Iterator[Document | Rejected]:
+        for number, encoded in numbered:
+            source = Source(self._file, None, number)
+            try:
+                yield self._read(decode(encoded), source)
+            except BadInput as error:
+                yield Rejected(f"{self._unit} {number}: {error}", source=source)
+
+    def _read(self, value: object, source: Source) -> Document | Rejected:
         if not isinstance(value, dict):
             return parse_document(value, source)
-        if value.keys() <= _STANDARD_KEYS and not self._headers.mapping:
+        if _STANDARD_KEYS.issuperset(value) and not self._headers.mapping:
             try:
                 found = parse_document(value, source)
             except BadInput:
                 pass  # It may only have a number where text belongs.
             else:
-                if DITTO.isdisjoint(short_fields(found)):
-                    self._plain_above = value
+                if STAND_INS.isdisjoint(short_fields(found)):
+                    self._above = value
                     return found
         if (pages := ocr_pages(value)) is not None:
             return text_document(pages, source)
-        if self._plain_above:
-            self._above.clear()
-            self._above.update(self._plain_above)
-            self._plain_above = None
         cells = list(value.values())
         try:
             reader = self._reader(tuple(value), cells)
         except BadInput as error:
-            unmapped = RowReader(tuple(value), {}, {})
-            return unmapped.rejected(f"{unit} {source.row}: {error}", value, cells, source)
-        return reader.document(reader.values(cells), cells, source, unit)
+            cause = f"{self._unit} {source.row}: {error}"
+            return RowReader(tuple(value), {}).rejected(cause, value, cells, source)
+        self._above = reader.values(cells, self._above)
+        return reader.document(self._above, cells, source, self._unit)
 
     def _reader(self, keys: tuple[str, ...], cells: list[Any]) -> RowReader:
         if keys not in self._readers:
@@ -138,5 +132,5 @@ class _ObjectReader:
             self._headers.check_for_unknown_title(keys, fields, [cells])
             if len(self._readers) >= _MAX_KEY_SETS:
                 self._readers.clear()
-            self._readers[keys] = RowReader(keys, fields, self._above)
+            self._readers[keys] = RowReader(keys, fields)
         return self._readers[keys]

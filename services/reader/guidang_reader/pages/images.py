@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from PIL import Image, ImageOps
 
 from guidang_reader.limits import MAX_PAGES, MAX_PIXELS, check_pages
-from guidang_reader.pages import PICTURE_SIDE
+from guidang_reader.pages.choosing import PICTURE_SIDE
 from guidang_shared.errors import BadInput, TooLarge
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")

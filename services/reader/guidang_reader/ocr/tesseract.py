@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
-from guidang_reader.layout import Box, page_text
 from guidang_reader.limits import MAX_TABLE_TAGS
+from guidang_reader.pages.layout import Box, page_text
 from guidang_reader.xml_parts import parse_xml
 from guidang_shared.errors import BadInput
 from guidang_shared.tables.delimited import split_rows

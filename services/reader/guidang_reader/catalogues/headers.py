@@ -79,11 +79,12 @@ def _meaning(header: str) -> tuple[str, int] | None:
     """题名（必填） is a title, though it gives way to a plain 题名."""
     if len(header) > _LONGEST_HEADER:
         return None
-    if meaning := _MEANINGS.get(_key(header)):
+    key = _key(header)
+    if meaning := _MEANINGS.get(key):
         return meaning[0], 2 * meaning[1]
-    if meaning := _MEANINGS.get(_key(_NOTE.sub("", header))):
+    if (note := _NOTE.search(header)) and (meaning := _MEANINGS.get(_key(header[: note.start()]))):
         return meaning[0], 2 * meaning[1] + 1
-    if qualified := _QUALIFIED.fullmatch(_key(header)):
+    if qualified := _QUALIFIED.fullmatch(key):
         return _MEANINGS[qualified[1]][0], _LOOSEST
     return None
 

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import ImageOps
 from PIL.Image import Image
 
-from guidang_reader.layout import page_text, straightened
-from guidang_reader.seals import without_seals
+from guidang_reader.ocr.seals import without_seals
+from guidang_reader.pages.layout import page_text, straightened
 from guidang_shared.errors import Unavailable
 
 _LEAST_SCORE = 0.5
@@ -69,13 +69,14 @@ def _engine() -> Any:
         raise Unavailable(
             f"Reading a scan needs the `ocr` extra: pip install '.[ocr]' ({error})"
         ) from None
-    settings: dict[str, Any] = {"Global.log_level": "error", "Rec.rec_batch_num": 1}
     # Scans leave half of the cores to other work. ONNX Runtime would take all, and count even
     # those that this process may not use.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    settings["EngineConfig.onnxruntime.intra_op_num_threads"] = min(
-        max(cores // 2, 1), _MAX_THREADS
-    )
+    settings: dict[str, Any] = {
+        "Global.log_level": "error",
+        "Rec.rec_batch_num": 1,
+        "EngineConfig.onnxruntime.intra_op_num_threads": min(max(cores // 2, 1), _MAX_THREADS),
+    }
     # Given no path, RapidOCR downloads a model that it misses.
     for step in ("Det", "Cls", "Rec"):
         models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{step.lower()}*.onnx"))

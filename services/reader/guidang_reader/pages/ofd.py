@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element
 
 from PIL.Image import Image
 
-from guidang_reader.images import ImagePages
-from guidang_reader.layout import Box, page_text
 from guidang_reader.limits import check_pages
-from guidang_reader.pages import LEAST_LAYER_CHARS
+from guidang_reader.pages.choosing import LEAST_LAYER_CHARS
+from guidang_reader.pages.images import ImagePages
+from guidang_reader.pages.layout import Box, page_text
 from guidang_reader.xml_parts import Package
 from guidang_shared.errors import BadInput, NotFound
 from guidang_shared.tables.reading import open_zip

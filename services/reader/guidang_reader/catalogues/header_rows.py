@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from guidang_reader.headers import CONTENT_FIELDS, Headers, no_header
+from guidang_reader.catalogues.headers import CONTENT_FIELDS, Headers, no_header
 
 HEADER_WITHIN_ROWS = 50
 # Further down, one known word alone is more likely a cell than a header.

@@ -8,9 +8,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL.Image import Image
 
-from guidang_reader.layout import Box, page_text
 from guidang_reader.limits import check_pages
-from guidang_reader.pages import LEAST_LAYER_CHARS, PICTURE_SIDE
+from guidang_reader.pages.choosing import LEAST_LAYER_CHARS, PICTURE_SIDE
+from guidang_reader.pages.layout import Box, page_text
 from guidang_shared.errors import BadInput
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")

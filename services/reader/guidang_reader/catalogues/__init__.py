@@ -1,0 +1,1 @@
+"""Tables and JSON, with a document to a row."""

@@ -1,0 +1,1 @@
+"""Recognising scans, and reading what other OCR engines have written."""

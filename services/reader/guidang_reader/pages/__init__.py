@@ -1,0 +1,1 @@
+"""One document from the pages of a file."""
