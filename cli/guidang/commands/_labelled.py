@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from guidang_reader.paths import read_labelled
+from guidang_reader.labels import read_labelled
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.tables.result_sheet import place_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import groupby
 
-from guidang_reader.paths import label_by_folder
+from guidang_reader.labels import label_by_folder
 from guidang_reader.reading import read_file, read_scan
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected
