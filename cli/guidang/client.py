@@ -63,12 +63,9 @@ class Client:
         files: Iterable[tuple[str, bytes]],
         columns: Mapping[str, str] | None = None,
         key: str | None = None,
-        lone: bool = False,
     ) -> str:
         """Send (name, content) pairs. Returns the batch's id."""
         fields: list[Any] = [("file", file) for file in files]
-        if lone:
-            return self.submit_file(*fields[0][1], key)  # type: ignore[call-arg]
         if columns:
             fields.append(("columns", msgspec.json.encode(columns)))
         return self._submit("/v1/batches", *urllib3.encode_multipart_formdata(fields), key)["id"]

@@ -80,6 +80,16 @@ def test_each_file_of_a_batch_is_accounted_for_in_order(stack):
     ]  # fmt: skip
 
 
+def test_small_files_read_together_keep_their_order_around_a_catalogue(stack):
+    pages = [(f"{number}.txt", f"关于第{number}次检查的通知".encode()) for number in range(150)]
+    catalogue = ("rows.csv", ("题名\n" + "通知\n" * 2_500).encode())
+    batch = stack.client.wait(stack.client.submit_files([*pages[:9], catalogue, *pages[9:]]))
+    assert (batch["name"], batch["total"], batch["done"]) == ("0.txt", 2_650, 2_650)
+    names = [name for name, _ in pages]
+    files = [record["source"]["file"] for record in stack.client.results(batch["id"])]
+    assert files == names[:9] + ["rows.csv"] * 2_500 + names[9:]
+
+
 def test_a_file_of_many_records_is_pointed_to_the_batch_route(stack):
     with pytest.raises(BadInput, match="/v1/batches"):
         stack.client.submit_file("rows.csv", CATALOGUE.read_bytes())

@@ -2,17 +2,19 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 
 import msgspec
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from msgspec.structs import replace
 from sqlalchemy import func, select, text, update
 
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
 from guidang_shared.records import CategoryAnswer, Doubt, Fields, Record
-from guidang_shared.register import lookup, schema, snapshots
+from guidang_shared.register import ids, lookup, schema, snapshots
 from guidang_shared.register.batches import (
     cancel_batch,
     delete_abandoned_batches,
@@ -20,7 +22,7 @@ from guidang_shared.register.batches import (
     find_batch,
 )
 from guidang_shared.register.intake import entering
-from guidang_shared.register.intake.batch import open_batch
+from guidang_shared.register.intake.batch import GROUP_BYTES, GROUP_FILES, open_batch
 from guidang_shared.register.intake.documents import in_chunks, unfinished_documents
 from guidang_shared.register.intake.lone import LoneIntake
 from guidang_shared.register.intake.originals import Original, original_of
@@ -42,9 +44,7 @@ def titles(count):
 
 def add_batch(register, items, key=None):
     with open_batch(register, "owner", key) as batch:
-        for item in items:
-            if isinstance(item, Original):
-                batch.add_file(item)
+        batch.add_files(item for item in items if isinstance(item, Original))
         batch.add_rows(item for item in items if not isinstance(item, Original))
         batch.seal("fingerprint", None)
     return batch.id
@@ -242,8 +242,9 @@ def test_an_upload_cut_short_by_a_crash_frees_its_key_and_leaves_nothing(registe
 
 def test_reading_a_file_twice_adds_no_row_twice(register):
     batch_id = add_batch(register, [Original("owner", "a.csv", b"rows", {})])
-    first_half, second_half = (next(in_chunks(titles(4)[n : n + 2])) for n in (0, 2))
     frozen = claim(register, "reader")
+    file_id = frozen.bundles[0].first_id
+    first_half, second_half = ([(file_id, *in_chunks(titles(4)[n : n + 2]))] for n in (0, 2))
     assert entering.add_rows_read(register, frozen.token, first_half)
     assert find_batch(register, batch_id).total is None
     leases.release(register, frozen.token)
@@ -251,10 +252,61 @@ def test_reading_a_file_twice_adds_no_row_twice(register):
     assert fresh.bundles[0].size == 2
     assert not entering.add_rows_read(register, frozen.token, second_half)
     assert entering.add_rows_read(register, fresh.token, second_half)
-    entering.finish_file(register, fresh.token)
+    entering.finish_files(register, fresh.token)
     finish_all(register)
     assert [record.source_id for record in records_of(register, batch_id)] == ["0", "1", "2", "3"]
     assert find_batch(register, batch_id).state == "done"
+
+
+def pages(count, size=1):
+    return [Original("owner", f"{number}.txt", b"x" * size, {}) for number in range(count)]
+
+
+def a_row_each(files):
+    return [(file.first_id, *in_chunks([Document(title=file.first_id)])) for file in files]
+
+
+def test_a_readers_lot_is_a_few_small_files_of_one_batch(register):
+    small = add_batch(register, pages(GROUP_FILES + 1))
+    large = add_batch(register, pages(2, GROUP_BYTES))
+    for original in pages(2):
+        LoneIntake(register).accept("owner", original, None, "")
+    lots = [lease.bundles for lease in iter(lambda: claim(register, "reader"), None)]
+    assert [(len(lot), *{file.batch_id for file in lot}) for lot in lots] == [
+        (1, None), (1, None), (GROUP_FILES, small), (1, large), (1, small), (1, large),
+    ]  # fmt: skip
+
+
+def test_of_files_read_together_only_the_one_that_crashes_the_reader_fails(register):
+    batch_id = add_batch(register, pages(5))
+    poisonous, crashes_alone = ids.file_id(batch_id, 2), 0
+    while lease := claim(register, "reader"):
+        # The files before it are stored, and a bookmark keeps them from being stored again.
+        unread = [file for file in lease.bundles if not file.size]
+        sound = list(takewhile(lambda file: file.first_id != poisonous, unread))
+        entering.add_rows_read(register, lease.token, a_row_each(sound))
+        if sound == unread:
+            entering.finish_files(register, lease.token)
+            continue
+        crashes_alone += len(lease.bundles) == 1
+        if hopeless := leases.blame(register, lease.token):
+            finishing.give_up(register, hopeless, "crashed")
+    finish_all(register)
+    errors = [record.error for record in records_of(register, batch_id)]
+    assert (errors, crashes_alone) == ([None, None, "crashed", None, None], 3)
+    assert find_batch(register, batch_id).state == "done"
+
+
+def test_a_file_cancelled_in_a_readers_hands_gets_no_rows(register):
+    batch_id = add_batch(register, pages(3))
+    lease = claim(register, "reader")
+    finishing.give_up(register, replace(lease.bundles[1], lease=lease.token), "cancelled")
+    assert not entering.add_rows_read(register, lease.token, a_row_each(lease.bundles))
+    entering.finish_files(register, lease.token)
+    finish_all(register)
+    assert [record.error for record in records_of(register, batch_id)] == [None, "cancelled", None]
+    batch = find_batch(register, batch_id)
+    assert (batch.state, batch.total, batch.done, batch.failed) == ("done", 3, 2, 1)
 
 
 def test_the_same_file_sent_again_is_classified_and_marked(register):

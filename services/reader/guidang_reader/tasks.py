@@ -13,27 +13,32 @@ from guidang_shared.errors import BadInput
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register import ids
 from guidang_shared.register.intake import entering
-from guidang_shared.register.intake.documents import in_chunks
+from guidang_shared.register.intake.documents import Chunk, in_chunks
 from guidang_shared.register.intake.originals import original_of
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.work import leases
-from guidang_shared.register.work.bundles import Bundle, attachment
+from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle, attachment
 
 Items = Iterator[Document | Rejected | Scan]
+# Each chunk with the id of its file.
+Rows = list[tuple[str, Chunk]]
 
 
 def read(worker: Worker) -> None:
     # Batches get two of the three threads, so that a scanner's file never waits for them.
     for lease in worker.claims(batch_lots_each=2):
         with worker.holding(lease.token):
-            (file,) = lease.bundles
-            original = original_of(worker.register, file.first_id)
-            items = read_file(original.name, original.content, original.column_mapping or None)
-            if file.batch_id:
-                rest = _after_bookmark(worker, file, _within_limit(original.name, items))
-                _add_to_batch(worker, lease.token, rest)
+            if lease.bundles[0].batch_id:
+                _read_for_batch(worker, lease)
             else:
-                _read_lone(worker, lease.token, original.name, items)
+                _read_lone(worker, lease.token, *_open(worker, lease.bundles[0]))
+
+
+def _open(worker: Worker, file: Bundle) -> tuple[str, Items]:
+    original = original_of(worker.register, file.first_id)
+    return original.name, read_file(
+        original.name, original.content, original.column_mapping or None
+    )
 
 
 def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
@@ -63,27 +68,54 @@ def _source_of(worker: Worker, document_id: str) -> Source | None:
     return item.source if item else None
 
 
-def _add_to_batch(worker: Worker, token: str, items: Items) -> None:
-    register = worker.register
+def _read_for_batch(worker: Worker, lease: leases.Lease) -> None:
+    register, token = worker.register, lease.token
+    for step in _steps(worker, lease.bundles):
+        if worker.stopping.is_set():
+            return leases.release(register, token)
+        if isinstance(step, list):
+            added, role = entering.add_rows_read(register, token, step), "segmenter"
+        else:
+            file_id, scan = step
+            packed = msgspec.msgpack.encode(scan)
+            added, role = entering.add_scan_read(register, token, file_id, scan.name, packed), "ocr"
+        if not added:
+            return None
+        worker.broker.wake(role)
+    return entering.finish_files(register, token)
+
+
+def _steps(worker: Worker, files: list[Bundle]) -> Iterator[Rows | tuple[str, Scan]]:
+    """What each transaction stores, in order: about a lot of rows, or one scan."""
+    rows: Rows = []
+    for file in files:
+        for part in _parts(worker, file):
+            if isinstance(part, Chunk):
+                rows.append((file.first_id, part))
+            if rows and (isinstance(part, Scan) or _fill_a_lot(rows)):
+                yield rows
+                rows = []
+            if isinstance(part, Scan):
+                yield file.first_id, part
+    if rows:
+        yield rows
+
+
+def _fill_a_lot(rows: Rows) -> bool:
+    return (
+        sum(len(chunk.items) for _, chunk in rows) >= LOT_DOCUMENTS
+        or sum(chunk.chars for _, chunk in rows) >= LOT_CHARS
+    )
+
+
+def _parts(worker: Worker, file: Bundle) -> Iterator[Chunk | Scan]:
+    unread = _after_bookmark(worker, file, _within_limit(*_open(worker, file)))
     run: Any
-    for are_scans, run in groupby(items, _is_scan):
-        for step in run if are_scans else in_chunks(run):
-            if worker.stopping.is_set():
-                return leases.release(register, token)
-            if isinstance(step, Scan):
-                added = entering.add_scan_read(
-                    register, token, step.name, msgspec.msgpack.encode(step)
-                )
-            else:
-                added = entering.add_rows_read(register, token, step)
-            if not added:
-                return None
-            worker.broker.wake("ocr" if are_scans else "segmenter")
-    return entering.finish_file(register, token)
-
-
-def _is_scan(item: object) -> bool:
-    return isinstance(item, Scan)
+    for are_scans, run in groupby(unread, lambda item: isinstance(item, Scan)):
+        if are_scans:
+            yield from run
+        else:
+            yield from in_chunks(run)
 
 
 def _within_limit(name: str, items: Items) -> Items:

@@ -73,9 +73,7 @@ def post_batch(wait: float, name: str | None = None) -> Response:
                 pass
             return _answer(batch.replay(body.fingerprint), wait)
         if body.is_files:
-            for original in body.files():
-                batch.add_file(original)
-                name = name or original.name
+            batch.add_files(body.files())
         else:
             batch.add_rows(body.rows())
         gateway().waker.wake(batch.seal(body.fingerprint, name))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, insert, update
 
 from guidang_shared.documents import Document, Rejected
@@ -23,6 +24,9 @@ from guidang_shared.runtime.periodic import repeat
 
 # An upload that shows no sign of life for this long was cut short, and its key is free again.
 OPEN_SECONDS = 6.0
+# Small files are stored and read together, since a transaction costs more than a page of text.
+GROUP_FILES = 64
+GROUP_BYTES = 1024 * 1024
 
 
 class OpenBatch:
@@ -34,6 +38,7 @@ class OpenBatch:
         self._owner = owner
         self._rows = 0
         self._files = 0
+        self._first_name: str | None = None
         self._renewed_at = time.time()
 
     def add_rows(self, items: Iterable[Document | Rejected]) -> None:
@@ -49,25 +54,33 @@ class OpenBatch:
                 total = len(chunk.items)
                 count_in_batch(self._register, connection, self.id, total=total, failed=failed)
 
-    def add_file(self, original: Original) -> None:
-        file_id = ids.file_id(self.id, self._files)
-        self._files += 1
-        if self._files > ids.MAX_FILES:
-            raise TooLarge(f"A batch holds at most {ids.MAX_FILES:,} files; a ZIP counts as one")
-        with self._still_open() as connection:
-            add_original(connection, file_id, original)
-            work = new_bundle(file_id, UNSEALED, self.id, next_turn(connection, "reader", self.id))
-            add_bundles(connection, [work.part(file_id, 0, last_id=file_id)])
-            count_in_batch(self._register, connection, self.id, unread_files=1)
+    def add_files(self, originals: Iterable[Original]) -> None:
+        for group in _in_groups(originals):
+            if self._files + len(group) > ids.MAX_FILES:
+                raise TooLarge(
+                    f"A batch holds at most {ids.MAX_FILES:,} files; a ZIP counts as one"
+                )
+            self._first_name = self._first_name or group[0].name
+            with self._still_open() as connection:
+                # Files that share a turn are read as one lot.
+                turn = next_turn(connection, "reader", self.id)
+                work = []
+                for index, original in enumerate(group, self._files):
+                    file_id = ids.file_id(self.id, index)
+                    add_original(connection, file_id, original)
+                    work.append(replace(new_bundle(file_id, UNSEALED, self.id, turn), size=0))
+                add_bundles(connection, work)
+                count_in_batch(self._register, connection, self.id, unread_files=len(group))
+            self._files += len(group)
 
     def seal(self, fingerprint: str, name: str | None) -> str:
-        """Returns the role that now has work."""
+        """Returns the role that now has work. Without a name, it takes its first file's."""
         if not self._rows and not self._files:
             raise BadInput("The batch is empty")
         role = "reader" if self._files else "segmenter"
         with self._still_open(durable=True) as connection:
             this = update(batches).where(batches.c.id == self.id)
-            connection.execute(this.values(open_until=None, name=name))
+            connection.execute(this.values(open_until=None, name=name or self._first_name))
             connection.execute(
                 update(bundles).where(bundles.c.batch_id == self.id).values(role=role)
             )
@@ -89,6 +102,17 @@ class OpenBatch:
             if not connection.execute(renew.values(open_until=time.time() + OPEN_SECONDS)).rowcount:
                 raise Unavailable("The upload was interrupted; send it again")
             yield connection
+
+
+def _in_groups(originals: Iterable[Original]) -> Iterator[list[Original]]:
+    group: list[Original] = []
+    for original in originals:
+        group.append(original)
+        if len(group) == GROUP_FILES or sum(len(one.content) for one in group) >= GROUP_BYTES:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Entering rows in the register, whether they were posted or read from a file."""
 
+from collections.abc import Sequence
+
 import msgspec
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import failed_record
@@ -18,6 +20,15 @@ from guidang_shared.register.work.bundles import (
 )
 from guidang_shared.register.work.leases import close_lease
 from guidang_shared.register.work.results import count_in_batch, count_results, insert_results
+
+_OWNER = select(originals.c.owner).where(originals.c.id == bindparam("id"))
+_DROP_DOCUMENT = delete(documents).where(documents.c.id == bindparam("id"))
+_ADVANCE = (
+    update(bundles)
+    .where(bundles.c.lease == bindparam("token"), bundles.c.first_id == bindparam("file_id"))
+    .values(size=bundles.c.size + bindparam("count"))
+    .returning(bundles)
+)
 
 
 def file_chunk(connection: Connection, owner: str, chunk: Chunk, work: Bundle) -> int:
@@ -52,71 +63,74 @@ def _insert_documents(
     return zip(row_ids, chunk.items, strict=True)
 
 
-def add_rows_read(register: Register, token: str, chunk: Chunk) -> bool:
-    """Append rows read from a batch's file. False if the lease has passed to someone else."""
+def add_rows_read(register: Register, token: str, read: Sequence[tuple[str, Chunk]]) -> bool:
+    """Append rows to files of one batch, by their ids. False if the lease has passed on."""
     with register.write(durable=False) as connection:
-        work = _advance(connection, token, len(chunk.items), "segmenter")
-        if work is None:
+        places = [_advance(connection, token, file_id, len(chunk.items)) for file_id, chunk in read]
+        kept = [(place, chunk) for place, (_, chunk) in zip(places, read, strict=True) if place]
+        if not kept:
             return False
-        failed = file_chunk(connection, _owner(connection, work), chunk, work)
-        count_in_batch(register, connection, work.batch_id or "", total=work.size, failed=failed)
-    return True
+        owner, batch_id = _owner(connection, kept[0][0]), kept[0][0].batch_id or ""
+        turn = next_turn(connection, "segmenter", batch_id)
+        total = failed = 0
+        for place, chunk in kept:
+            total += place.size
+            work = msgspec.structs.replace(place, role="segmenter", turn=turn)
+            failed += file_chunk(connection, owner, chunk, work)
+        count_in_batch(register, connection, batch_id, total=total, failed=failed)
+    return len(kept) == len(read)
 
 
-def add_scan_read(register: Register, token: str, name: str, scan: bytes) -> bool:
+def add_scan_read(register: Register, token: str, file_id: str, name: str, scan: bytes) -> bool:
     """Append a scan found in a batch's file, and queue it for OCR."""
     with register.write(durable=False) as connection:
-        work = _advance(connection, token, 1, "ocr")
-        if work is None:
+        place = _advance(connection, token, file_id, 1)
+        if place is None:
             return False
-        _insert_documents(
-            connection, _owner(connection, work), work.first_id, placeholder(name, "ocr")
-        )
-        add_with_attachment(connection, work, scan)
-        count_in_batch(register, connection, work.batch_id or "", total=1)
+        owner, turn = _owner(connection, place), next_turn(connection, "ocr", place.batch_id)
+        _insert_documents(connection, owner, place.first_id, placeholder(name, "ocr"))
+        add_with_attachment(connection, msgspec.structs.replace(place, role="ocr", turn=turn), scan)
+        count_in_batch(register, connection, place.batch_id or "", total=1)
     return True
 
 
-def _advance(connection: Connection, token: str, count: int, role: str) -> Bundle | None:
-    """Move a file's bookmark on, so that reading it again adds no row twice."""
-    move = update(bundles).where(bundles.c.lease == token).values(size=bundles.c.size + count)
-    moved = read_bundles(connection.execute(move.returning(bundles)))
-    if not moved:
-        return None
-    (file,) = moved
-    first_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - count)
-    return file.part(first_id, count, role=role, turn=next_turn(connection, role, file.batch_id))
+def _advance(connection: Connection, token: str, file_id: str, count: int) -> Bundle | None:
+    """Move a file's bookmark on, so that reading it again adds no row twice.
+
+    Returns the place of the next `count` rows, or None if the lease no longer holds the file.
+    """
+    moved = connection.execute(_ADVANCE, {"token": token, "file_id": file_id, "count": count})
+    for file in read_bundles(moved):
+        return file.part(ids.at(file_id, ids.position_of(file_id) + file.size - count), count)
+    return None
 
 
-def finish_file(register: Register, token: str) -> None:
+def finish_files(register: Register, token: str) -> None:
+    """Count a lot's files, all of one batch, as read."""
     with register.write() as connection:
-        for file in close_lease(connection, token):
-            end_reading(register, connection, file)
+        if files := close_lease(connection, token):
+            count_in_batch(register, connection, files[0].batch_id or "", unread_files=-len(files))
 
 
-def end_reading(
-    register: Register, connection: Connection, file: Bundle, error: str | None = None
-) -> None:
-    """Count a batch's file as read. An error that cut it short becomes its last row."""
-    failed = 0
-    if error:
-        name = connection.scalar(select(originals.c.name).where(originals.c.id == file.first_id))
-        (chunk,) = in_chunks([Rejected(error, source=Source(name), retry_at="reader")])
-        next_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size)
-        failed = file_chunk(connection, _owner(connection, file), chunk, file.part(next_id, 1))
-    batch_id = file.batch_id or ""
-    count_in_batch(register, connection, batch_id, total=failed, failed=failed, unread_files=-1)
+def end_reading(register: Register, connection: Connection, file: Bundle, error: str) -> None:
+    """Give up on a batch's file. The error that cut it short becomes its last row."""
+    name = connection.scalar(select(originals.c.name).where(originals.c.id == file.first_id))
+    (chunk,) = in_chunks([Rejected(error, source=Source(name), retry_at="reader")])
+    next_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size)
+    file_chunk(connection, _owner(connection, file), chunk, file.part(next_id, 1))
+    count_in_batch(register, connection, file.batch_id or "", total=1, failed=1, unread_files=-1)
 
 
 def replace_placeholder(register: Register, token: str, item: Document | Rejected) -> None:
     """Put what was read from a lone file or a scan in its place, and queue it."""
-    with register.write() as connection:
+    # A failure is a result. A document can be read again until its result is flushed.
+    with register.write(durable=isinstance(item, Rejected)) as connection:
         for bundle in close_lease(connection, token):
             if isinstance(item, Rejected):
                 item = msgspec.structs.replace(item, retry_at=bundle.role)
             (chunk,) = in_chunks([item])
             owner = _owner(connection, bundle)
-            connection.execute(delete(documents).where(documents.c.id == bundle.first_id))
+            connection.execute(_DROP_DOCUMENT, {"id": bundle.first_id})
             turn = next_turn(connection, "segmenter", bundle.batch_id) if bundle.turn else 0
             work = bundle.part(bundle.first_id, 1, role="segmenter", turn=turn)
             file_chunk(connection, owner, chunk, work)
@@ -132,5 +146,4 @@ def pass_to_ocr(register: Register, token: str, scan: bytes) -> None:
 
 
 def _owner(connection: Connection, bundle: Bundle) -> str:
-    file_id = ids.file_of(bundle.first_id)
-    return str(connection.scalar(select(originals.c.owner).where(originals.c.id == file_id)))
+    return str(connection.scalar(_OWNER, {"id": ids.file_of(bundle.first_id)}))

@@ -4,13 +4,17 @@ import hashlib
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, bindparam, func, insert, select
 
 from guidang_shared.errors import NotFound
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import originals
+
+_FIRST_COPY = select(func.min(originals.c.id)).where(originals.c.sha256 == bindparam("sha256"))
+_ADD = insert(originals)
+_ONE = select(originals).where(originals.c.id == bindparam("id"))
 
 
 class Original(Struct, frozen=True):
@@ -22,17 +26,16 @@ class Original(Struct, frozen=True):
 
 def add_original(connection: Connection, file_id: str, original: Original) -> None:
     sha256 = hashlib.sha256(original.content).hexdigest()
-    first = connection.scalar(select(func.min(originals.c.id)).where(originals.c.sha256 == sha256))
+    first = connection.scalar(_FIRST_COPY, {"sha256": sha256})
     mapping = msgspec.json.encode(original.column_mapping)
     row = (file_id, original.owner, original.name, sha256, first, mapping, original.content)
-    connection.execute(insert(originals).values(row))
+    connection.execute(_ADD, dict(zip(originals.c.keys(), row, strict=True)))
 
 
 def original_of(register: Register, document_id: str) -> Original:
     """The file that a document was read from."""
     with register.read() as connection:
-        found = select(originals).where(originals.c.id == ids.file_of(document_id))
-        row = connection.execute(found).first()
+        row = connection.execute(_ONE, {"id": ids.file_of(document_id)}).first()
     if row is None:
         raise NotFound(f"Document {document_id} has no uploaded file")
     return Original(row.owner, row.name, row.content, msgspec.json.decode(row.column_mapping))

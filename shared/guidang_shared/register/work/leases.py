@@ -43,7 +43,7 @@ _NEXT = {
     lone: select(bundles)
     .where(_WAITS, _IS_LONE if lone else bundles.c.turn > 0)
     .order_by(bundles.c.turn, bundles.c.id)
-    .limit(250 if lone else 32)
+    .limit(250 if lone else 128)
     .with_for_update(skip_locked=True)
     for lone in (True, False)
 }
@@ -69,7 +69,7 @@ def claim(register: Register, role: str, lone_lots: int, batch_lots: int) -> Lea
             waiting = read_bundles(connection.execute(_NEXT[lone], {"role": role}))
             if not waiting:
                 continue
-            lot = _fill_lot(waiting) if role == "segmenter" else waiting[:1]
+            lot = _next_lot(role, waiting)
             snapshot = lot[0].snapshot or connection.scalar(ACTIVE_VERSION)
             if snapshot is None:
                 return None
@@ -80,6 +80,17 @@ def claim(register: Register, role: str, lone_lots: int, batch_lots: int) -> Lea
                 more = connection.scalar(_BATCH_WAITING, {"role": role}) is not None
             return Lease(token, snapshot, lot, more, lone and room[lone] == 1)
     return None
+
+
+def _next_lot(role: str, waiting: list[Bundle]) -> list[Bundle]:
+    first = waiting[0]
+    if role == "segmenter":
+        return _fill_lot(waiting)
+    if role == "reader" and first.batch_id and not first.alone:
+        # The small files that were stored together.
+        group = (first.batch_id, first.turn)
+        return [file for file in waiting if (file.batch_id, file.turn) == group and not file.alone]
+    return [first]
 
 
 def _fill_lot(waiting: list[Bundle]) -> list[Bundle]:
