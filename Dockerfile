@@ -1,7 +1,7 @@
 FROM python:3.11-slim-bookworm
 
 ARG EXTRAS=ocr,postgres
-ENV PYTHONUNBUFFERED=1 ORT_DISABLE_TELEMETRY=1 GUIDANG_HOST=0.0.0.0
+ENV PYTHONUNBUFFERED=1 GUIDANG_HOST=0.0.0.0
 
 COPY . /src
 RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[$EXTRAS]" \

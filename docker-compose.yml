@@ -18,6 +18,14 @@ x-service: &service
     GUIDANG_WEBHOOK_URLS: ${GUIDANG_WEBHOOK_URLS:-}
     GUIDANG_WEBHOOK_SECRET: ${GUIDANG_WEBHOOK_SECRET:-}
 
+# The trainer and the encoder read the pretrained model, if GUIDANG_MODEL_FOLDER names one.
+x-model: &model
+  environment:
+    <<: *environment
+    GUIDANG_ENCODER_PATH: ${GUIDANG_MODEL_FOLDER:+/model}
+  volumes:
+    - ${GUIDANG_MODEL_FOLDER:-no-model}:/model:ro
+
 x-check: &check
   interval: 30s
   timeout: 10s
@@ -90,21 +98,17 @@ services:
     healthcheck: { <<: *check, test: [CMD, guidang, worker, retention, --check] }
 
   trainer:
-    <<: *service
+    <<: [*model, *service]
     command: [worker, trainer]
     healthcheck: { <<: *check, test: [CMD, guidang, worker, trainer, --check] }
 
-  # Needs GUIDANG_EXTRAS=ocr,postgres,semantic and the model's folder.
+  # Needs GUIDANG_EXTRAS=ocr,postgres,semantic.
   encoder:
-    <<: *service
+    <<: [*model, *service]
     command: [worker, encoder]
     healthcheck: { <<: *check, test: [CMD, guidang, worker, encoder, --check] }
     profiles: [semantic]
-    environment:
-      <<: *environment
-      GUIDANG_ENCODER_PATH: /model
-    volumes:
-      - ${GUIDANG_MODEL_FOLDER:-./model}:/model:ro
 
 volumes:
   register:
+  no-model:

@@ -22,16 +22,8 @@ SECRETS = {"GUIDANG_TOKEN": "token1", "POSTGRES_PASSWORD": "secret2", "REDIS_PAS
 
 def compose_config(secrets):
     compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
-    command = [
-        *compose,
-        "--env-file",
-        "/dev/null",
-        "--profile",
-        "semantic",
-        "config",
-        "--format",
-        "json",
-    ]
+    options = "--env-file /dev/null --profile semantic config --format json"
+    command = [*compose, *options.split()]
     return subprocess.run(
         command, cwd=ROOT, env=clean_environment() | secrets, capture_output=True, text=True
     )
@@ -56,6 +48,16 @@ def test_every_role_is_there_checked_and_free_to_scale(services):
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["gateway"]
     assert not any("container_name" in service for service in services.values())
+
+
+def test_the_trainer_and_the_encoder_get_the_model_only_if_one_is_named(services, tmp_path):
+    named = json.loads(compose_config(SECRETS | {"GUIDANG_MODEL_FOLDER": str(tmp_path)}).stdout)
+    for role in ("trainer", "encoder"):
+        assert services[role]["environment"]["GUIDANG_ENCODER_PATH"] == ""
+        service = named["services"][role]
+        (volume,) = service["volumes"]
+        assert volume["source"] == str(tmp_path)
+        assert volume["target"] == service["environment"]["GUIDANG_ENCODER_PATH"]
 
 
 def test_its_commands_settings_and_health_checks_work(services, postgres, tmp_path):
