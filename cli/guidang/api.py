@@ -2,29 +2,26 @@
 
 import datetime
 import os
-import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, overload
 
 from guidang.files import whole_file
-from guidang_reader.headers import Headers
-from guidang_reader.json_files import read_objects
-from guidang_reader.paths import AnyPath, read_labelled, read_paths
+from guidang.streaming import with_records
+from guidang_reader.labels import read_labelled
+from guidang_reader.paths import AnyPath, read_paths
+from guidang_reader.reading import read_objects
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
-from guidang_shared.records import Record, failed_record
+from guidang_shared.records import Record
 from guidang_shared.snapshot import Snapshot
-from guidang_trainer import build, pipeline
+from guidang_trainer import build
 
 # A title alone, or a document's fields under their names or their Chinese headers.
 Given = str | Mapping[str, Any]
 Columns = Mapping[str, str] | None
 
-# Results of slow files, such as scans, should not wait for a full lot.
-_LOT_SECONDS = 0.5
 _JSON_TYPES = (str, int, float, list, dict, datetime.date)
 
 
@@ -33,7 +30,7 @@ class Classifier:
 
     def __init__(self, snapshot: AnyPath | Snapshot | None = None) -> None:
         if snapshot is None:
-            snapshot = _starter()
+            snapshot = build.starter_snapshot()
         self.snapshot = (
             snapshot if isinstance(snapshot, Snapshot) else Snapshot.read(Path(snapshot))
         )
@@ -52,7 +49,7 @@ class Classifier:
             raise BadInput(f"{documents} is a file and not a title: use classify_files")
         is_one = isinstance(documents, str | Mapping)
         items = _read_given([documents] if is_one else documents, columns)
-        records = [record for _, record in self.pairs(items)]
+        records = [record for _, record in with_records(items, self.snapshot)]
         if is_one and records[0].error:
             raise BadInput(records[0].error.removeprefix("Item 1: "))
         return records[0] if is_one else records
@@ -61,7 +58,8 @@ class Classifier:
         self, paths: AnyPath | Iterable[AnyPath], columns: Columns = None
     ) -> Iterator[Record]:
         """A record for each row or document of the files and folders, as they are read."""
-        return (record for _, record in self.pairs(read_paths(_several(paths), columns)))
+        items = read_paths(_several(paths), columns)
+        return (record for _, record in with_records(items, self.snapshot))
 
     def write_results(
         self, paths: AnyPath | Iterable[AnyPath], output: AnyPath, columns: Columns = None
@@ -71,24 +69,7 @@ class Classifier:
 
         inputs = list(map(Path, _several(paths)))
         check_output(Path(output), inputs)
-        save(self.pairs(read_paths(inputs, columns)), Path(output))
-
-    def pairs(
-        self, items: Iterable[Document | Rejected]
-    ) -> Iterator[tuple[Document | Rejected, Record]]:
-        """Each item with its record, numbered from 1. Only one lot is in memory at a time."""
-        count = 0
-        for lot in _lots(items):
-            ids = list(map(str, range(count + 1, count + len(lot) + 1)))
-            count += len(lot)
-            good = [at for at, item in enumerate(lot) if isinstance(item, Document)]
-            documents = [item for item in lot if isinstance(item, Document)]
-            records = iter(pipeline.run(documents, self.snapshot, [ids[at] for at in good]))
-            for record_id, item in zip(ids, lot, strict=True):
-                yield (
-                    item,
-                    failed_record(record_id, item) if isinstance(item, Rejected) else next(records),
-                )
+        save(with_records(read_paths(inputs, columns), self.snapshot), Path(output))
 
     def save(self, path: AnyPath) -> None:
         """Write the snapshot, for `Classifier(path)`, `--snapshot` or `guidang publish`."""
@@ -143,11 +124,6 @@ def train(
     return classifier
 
 
-@cache
-def _starter() -> Snapshot:
-    return build.starter_snapshot()
-
-
 def _several(paths: Any) -> Iterable[Any]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths
 
@@ -158,7 +134,7 @@ def _rows_of(table: Any) -> Iterable[Any]:
 
 
 def _read_given(given: Iterable[Any], columns: Columns) -> Iterator[Document | Rejected]:
-    return read_objects(map(_as_object, _rows_of(given)), Headers(columns))
+    return read_objects(map(_as_object, _rows_of(given)), columns)
 
 
 def _as_object(given: Any) -> Any:
@@ -172,15 +148,3 @@ def _as_cell(value: Any) -> Any:
     if value is None or (isinstance(value, _JSON_TYPES) and value != value):
         return None
     return value if isinstance(value, _JSON_TYPES) else str(value)
-
-
-def _lots(items: Iterable[Document | Rejected]) -> Iterator[list[Document | Rejected]]:
-    lot: list[Document | Rejected] = []
-    due = time.monotonic() + _LOT_SECONDS
-    for item in items:
-        lot.append(item)
-        if len(lot) == pipeline.LOT_SIZE or time.monotonic() > due:
-            yield lot
-            lot, due = [], time.monotonic() + _LOT_SECONDS
-    if lot:
-        yield lot

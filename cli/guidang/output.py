@@ -26,6 +26,8 @@ Pair = tuple[Document | Rejected, Record]
 _SUFFIXES = (".xlsx", ".csv", ".jsonl", ".ndjson", ".json")
 _TABLE_ROWS = 200
 _FAILURES_SHOWN = 10
+# Standard output has no buffer of its own under PYTHONUNBUFFERED, which containers often set.
+_RECORDS_PER_WRITE = 20
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -71,8 +73,9 @@ def save(pairs: Iterable[Pair], output: Path) -> None:
 
 
 def _write_lines(pairs: Iterable[Pair], file: IO[bytes]) -> None:
-    encode = msgspec.json.Encoder().encode
-    file.writelines(encode(record) + b"\n" for _, record in pairs)
+    encoder, records = msgspec.json.Encoder(), (record for _, record in pairs)
+    while some := list(islice(records, _RECORDS_PER_WRITE)):
+        file.write(encoder.encode_lines(some))
 
 
 def _print_records(records: Iterator[Record]) -> None:

@@ -1,8 +1,12 @@
+import contextlib
 import json
 import subprocess
 import sys
+from subprocess import PIPE
 
+import msgspec
 import openpyxl
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -32,6 +36,55 @@ def test_piped_output_is_json_lines_in_order_and_every_row_is_counted(catalogue)
     assert [record["id"] for record in records] == list("12345")
     assert "5 in: 4 done" in result.stderr and "目录.csv:3: Row 3 is empty" in result.stderr
     assert result.exit_code == 0
+
+
+COMMAND = [sys.executable, "-m", "guidang", "classify"]
+several_cores = pytest.mark.skipif(len(psutil.Process().cpu_affinity()) < 2, reason="one core")
+
+
+@pytest.fixture
+def long_catalogue(tmp_path):
+    rows = [{"title": f"{(SAFETY, UNION)[n % 2]}（{n}）" if n % 700 else ""} for n in range(12_000)]
+    path = tmp_path / "long.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+@contextlib.contextmanager
+def started(path):
+    """The command, held up by a full pipe, and the processes that it forked."""
+    with subprocess.Popen([*COMMAND, path], stdout=PIPE, stderr=PIPE) as command:
+        command.stdout.readline()
+        forks = psutil.Process(command.pid).children()
+        assert len(forks) > 1
+        yield command, forks
+
+
+def test_all_cores_give_the_records_of_one_in_order(long_catalogue):
+    expected = msgspec.json.Encoder().encode_lines(guidang.classify_files(long_catalogue))
+    assert subprocess.check_output([*COMMAND, long_catalogue]) == expected
+
+
+@several_cores
+def test_no_process_outlives_a_killed_command(long_catalogue):
+    with started(long_catalogue) as (command, _):
+        command.kill()
+        command.communicate(timeout=10)  # The pipes stay open while a fork lives.
+
+
+@several_cores
+def test_a_process_that_dies_fails_the_command(long_catalogue):
+    with started(long_catalogue) as (command, forks):
+        while any(fork.cpu_percent(0.1) for fork in forks):
+            pass
+        forks[0].kill()
+        _, errors = command.communicate(timeout=20)
+    assert command.returncode == 1 and b"crashed or ran out of memory" in errors
+
+
+def test_the_starter_needs_no_scipy():
+    check = "import guidang, sys; guidang.classify('菜单'); sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
 def test_the_table_shows_markup_as_text_and_no_control_codes(tmp_path):

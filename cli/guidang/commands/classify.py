@@ -1,3 +1,4 @@
+import gc
 from itertools import chain
 from pathlib import Path
 
@@ -32,7 +33,10 @@ def command(
     """
     if not files and not titles:
         raise click.UsageError("Give a file, a folder, - for standard input, or --title TEXT.")
+    # A lot's records form no cycles, and looking for some every 700 objects costs a tenth.
+    gc.set_threshold(100_000)
     from guidang.api import Classifier
+    from guidang.cores import on_all_cores
     from guidang.output import check_output, deliver
     from guidang_reader.paths import read_paths, readable_text
     from guidang_shared.json_lines import read_json_values
@@ -40,4 +44,4 @@ def command(
     check_output(output, (*files, snapshot) if snapshot else files)
     typed = read_json_values({"title": readable_text(title)} for title in titles)
     items = chain(typed, read_paths(files, columns))
-    deliver(Classifier(snapshot).pairs(items), output, table)
+    deliver(on_all_cores(items, Classifier(snapshot).snapshot), output, table)

@@ -128,7 +128,7 @@ def _by_words(best: str, matches: Matches, weights: Weights, least_coverage: flo
     if len(totals) > 1:
         second = max((name for name in totals if name != best), key=totals.__getitem__)
         rival = totals[second]
-        evidence.append(RunnerUpEvidence(second, rival))
+        evidence.append(RunnerUpEvidence(second, float(rival)))
     # The share of the weight, as if one more point had gone elsewhere. It is not calibrated.
     confidence = support / (support + rival + 1)
     doubts = []
@@ -165,7 +165,8 @@ def _by_tie_break(
     finalists: Sequence[str], matches: Matches, weights: Weights, similar: dict[str, float]
 ) -> Ruling:
     best, second, *_ = sorted(finalists, key=lambda name: -similar[name])
-    evidence: list[Evidence] = [*matches.terms, RunnerUpEvidence(second, _totals(weights)[second])]
+    rival = float(_totals(weights)[second])
+    evidence: list[Evidence] = [*matches.terms, RunnerUpEvidence(second, rival)]
     doubt = decisive_conflict(finalists) if weights.decisive else near_tie(best, second)
     decided_by = "neighbours" if similar[best] else "rule"
     return Ruling(CategoryAnswer(best, round(1 / len(finalists), 3), decided_by, evidence), [doubt])

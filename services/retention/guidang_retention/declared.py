@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 
 from guidang_shared.records import CategoryAnswer, Declared, Doubt, RetentionAnswer
-from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.parts import Scheme
 from guidang_shared.scheme.periods import Periods
-from guidang_shared.text.normalise import normalise_line
 
 
 class DeclaredCheck:
     def __init__(self, scheme: Scheme) -> None:
         self._periods = Periods(scheme.periods)
-        self._categories = category_spellings(scheme.categories)
+        self._categories = Categories(scheme.categories)
 
     def doubts(
         self, declared: Declared, category: CategoryAnswer, retention: RetentionAnswer | None
     ) -> Iterator[Doubt]:
-        if (name := (declared.category or "").strip()) and not self._means(name, category.name):
+        name = (declared.category or "").strip()
+        if name and self._categories.read(name) != category.name:
             reason = f"The document was filed under {name}, not {category.name}"
             yield Doubt("category", "differs_from_declared", reason)
         if retention is None or not (spelling := (declared.retention or "").strip()):
@@ -28,6 +29,3 @@ class DeclaredCheck:
         elif self._periods.is_shorter(self._periods[retention.period], period):
             reason = f"{retention.period} is shorter than the declared period {spelling}"
             yield Doubt("retention", "shorter_than_declared", reason)
-
-    def _means(self, spelling: str, name: str) -> bool:
-        return spelling == name or self._categories.get(normalise_line(spelling).casefold()) == name

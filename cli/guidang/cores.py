@@ -1,0 +1,70 @@
+"""Classifying on every core, for the command. The Python API never forks its caller."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+
+import msgspec
+
+from guidang.streaming import Item, Lot, lots_from, with_records
+from guidang_classifier import stage as classifier
+from guidang_shared.errors import GuidangError
+from guidang_shared.records import Record
+from guidang_shared.snapshot import Snapshot
+
+# More would wait for the one process that reads and writes.
+_MAX_CORES = 4
+_RECORDS = msgspec.json.Decoder(list[Record])
+
+_inherited: Snapshot
+
+
+def on_all_cores(items: Iterable[Item], snapshot: Snapshot) -> Iterator[tuple[Item, Record]]:
+    """What `with_records` gives. Forks share the snapshot and jieba's dictionary."""
+    # A fork is safe only on Linux and with no other thread. An encoder uses every core by itself.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1 and not snapshot.encoder
+    cores = min(len(os.sched_getaffinity(0)), _MAX_CORES) if may_fork else 1
+    if cores == 1:
+        yield from with_records(items, snapshot)
+        return
+    classifier.prepare(snapshot)  # Its arrays are large, so they are built once and shared.
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(cores, context, _begin, (snapshot,)) as pool:
+        pool.submit(int)  # The first task forks, before reading a file can start a thread.
+        pending: deque[tuple[Lot, Future[bytes]]] = deque()
+        try:
+            for lot in lots_from(items):
+                pending.append((lot, pool.submit(_classify, lot)))
+                while pending and (len(pending) > 2 * cores or pending[0][1].done()):
+                    yield from _collect(*pending.popleft())
+            while pending:
+                yield from _collect(*pending.popleft())
+        except BrokenExecutor:
+            raise GuidangError("A classifying process crashed or ran out of memory") from None
+
+
+def _collect(lot: Lot, records: Future[bytes]) -> Iterator[tuple[Item, Record]]:
+    return zip(lot.items, _RECORDS.decode(records.result()), strict=True)
+
+
+def _begin(snapshot: Snapshot) -> None:
+    global _inherited
+    _inherited = snapshot
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
+
+
+def _classify(lot: Lot) -> bytes:
+    return msgspec.json.encode(lot.records(_inherited))
