@@ -104,7 +104,7 @@ def test_the_examples_run_as_printed(page, inputs, served, tmp_path):
     whole = "".join(scripts.values())
     assert "://" not in whole.replace(served.url, ""), "An example may reach only this stack"
 
-    written = re.findall(r"(?: -o|scheme init) (\S+)", scripts["sh"])
+    written = re.findall(r"(?: -o|scheme init) (\S+\.\w+)", scripts["sh"])
     shutil.copytree(inputs, tmp_path, ignore=shutil.ignore_patterns(*written), dirs_exist_ok=True)
     (tmp_path / "guidang-data").symlink_to(served.data)
     (tmp_path / ".curlrc").write_text("fail-with-body\n")
