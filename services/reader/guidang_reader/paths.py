@@ -4,10 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from guidang_reader.catalogues.headers import Headers
 from guidang_reader.limits import MAX_FILE_BYTES, check_bytes
@@ -52,42 +49,6 @@ def read_paths(
                 yield read_scan(item) if isinstance(item, Scan) else item
 
 
-def read_labelled(
-    paths: Iterable[AnyPath], columns: Mapping[str, str] | None = None
-) -> Iterator[Document | Rejected]:
-    """Tables with a category column, and folders or ZIP files with a folder for each category."""
-    for path in paths:
-        yield from label_by_folder(readable_name(Path(path)), list(read_paths([path], columns)))
-
-
-def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Document | Rejected]:
-    """Label what was read from the folder or file named `root`, and reject what has no label.
-
-    A document without a category takes the name of its folder at the level where the folders
-    first part ways, so that one folder wrapped around them all does no harm.
-    """
-    has_column = {_file(item) for item in items if isinstance(item, Document) and item.category}
-    folders = {
-        file: file.split("/")[:-1]
-        for file in {_file(item) for item in items if isinstance(item, Document)} - has_column
-        if file != root
-    }
-    levels = zip(*folders.values(), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    level = shared if any(len(folder) > shared for folder in folders.values()) else shared - 1
-    for item in items:
-        folder = folders.get(_file(item), [])
-        if isinstance(item, Rejected) or item.category:
-            yield item
-        elif 0 <= level < len(folder):
-            yield replace(item, category=folder[level].removesuffix(".zip"))
-        else:
-            yield Rejected(
-                "No category: give one in a 类别 column, or put the file in its category's folder",
-                item.id, item.source, item.columns,
-            )  # fmt: skip
-
-
 def readable_name(path: Path) -> str:
     """Unpacking a ZIP file from Windows can leave names in GBK on a UTF-8 system."""
     return "/".join(map(readable_text, path.as_posix().split("/")))
@@ -96,10 +57,6 @@ def readable_name(path: Path) -> str:
 def readable_text(text: str) -> str:
     """A name or an argument that was not in the system's encoding."""
     return readable_names([os.fsencode(text)])[0] if _UNDECODED.search(text) else text
-
-
-def _file(item: Document | Rejected) -> str:
-    return (item.source and item.source.file) or ""
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:

@@ -114,16 +114,6 @@ def _records(table: Table) -> Iterator[dict[_Heading, Cell | None]]:
         yield dict.fromkeys(header)
 
 
-def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    """Write `text` as text, whatever it looks like."""
-    text = text[:_MAX_CELL_UNITS]
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for rich text of its own and would not escape it.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
-    else:
-        sheet.write_string(row, column, text, style)
-
-
 def _csv_cell(cell: Cell | None) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else cell_text(cell)
