@@ -152,6 +152,8 @@ class Client:
             raise errors.Unavailable(f"No answer from {self.url}: {cause}") from None
         if answer.status < 300:
             return answer
+        if answer.status == 401:
+            raise errors.GuidangError(f"{self.url} does not accept the token")
         is_problem = answer.headers.get("Content-Type") == "application/problem+json"
         detail = answer.json()["detail"] if is_problem else f"{self.url} answered {answer.status}"
         raise _ERRORS.get(answer.status, errors.GuidangError)(detail)

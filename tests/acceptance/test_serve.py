@@ -97,6 +97,26 @@ def test_a_corrupt_snapshot_is_refused_and_an_earlier_one_can_return(served, tmp
     assert (tmp_path / "snapshot").read_bytes() == whole
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["status", "--token", "guess"], "does not accept the token"),
+     (["status", "--token", "令牌"], "characters that no token has"),
+     (["backup", "missing/copy.sqlite"], "its folder is missing"),
+     (["serve"], "Another `guidang serve`")],
+)  # fmt: skip
+def test_a_command_that_cannot_work_says_why(served, arguments, message):
+    ended = served.run(*arguments)
+    assert ended.returncode != 0
+    assert message in ended.stderr
+
+
+def test_status_shows_the_stages_and_the_batches(served):
+    batch = served.client.wait(served.client.submit_batch([{"title": "通知"}]))
+    words = " ".join(served.run("status").stdout.split())
+    assert "classifier 1 " in words
+    assert f"{batch['id']} done 1 1 0" in words
+
+
 def test_its_redis_and_its_data_are_closed_to_other_users(served):
     redis = served.child("redis")
     assert redis.net_connections("inet") == []

@@ -13,8 +13,10 @@ def command(target: Path, data: str | None) -> None:
 
     TARGET is a new file. It holds everything: documents, results, decisions, snapshots and tokens.
     """
+    from guidang.files import check_destination
     from guidang_shared.register.backup import back_up
     from guidang_shared.settings import load_settings
 
+    check_destination(target, ())
     back_up(load_settings(data=data).register_url, target)
     click.echo(f"Wrote {target}")
