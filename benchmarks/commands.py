@@ -80,15 +80,15 @@ def _watch(stack: ServedStack, scans: Path) -> Rows:
     started = time.perf_counter()
     with psutil.Popen(command, env=stack.environment, stdout=subprocess.PIPE) as watcher:
         try:
-            events = list(map(json.loads, islice(watcher.stdout, _FILES)))
-            if sum("id" in event for event in events) != _FILES:
-                raise RuntimeError("Not every file was sent")
+            task_ids = [json.loads(line)["id"] for line in islice(watcher.stdout, _FILES)]
             drain(stack.client)
             taken, before = time.perf_counter() - started, sum(watcher.cpu_times()[:2])
             time.sleep(_IDLE_SECONDS)
             idle = (sum(watcher.cpu_times()[:2]) - before) / _IDLE_SECONDS
         finally:
             watcher.kill()
+    if sum(stack.client.task(task_id)["state"] == "done" for task_id in task_ids) != _FILES:
+        raise RuntimeError("Not every file was classified")
     yield f"`guidang watch`, {_FILES:,} small files, to the last result", f"{taken:.2f} s"
     yield "`guidang watch`, idle over those files", f"{idle:.1%} of a core"
 
@@ -99,10 +99,9 @@ def _client(stack: ServedStack, data: Path) -> Rows:
     yield "`Client.submit`, one title to its record", percentiles(lone)
     started = time.perf_counter()
     batch_id = client.wait(client.submit_batch(titles))["id"]
-    stored = time.perf_counter()
     count = sum(record["state"] == "done" for record in client.results(batch_id))
-    yield f"`Client.results`, {count:,} records", f"{time.perf_counter() - stored:.2f} s"
-    yield "`Client.submit_batch` and `wait` before it", f"{stored - started:.2f} s"
+    taken = time.perf_counter() - started
+    yield f"`Client.submit_batch`, {count:,} titles to their records", f"{taken:.2f} s"
 
 
 def _operate(stack: ServedStack, data: Path, folder: Path) -> Rows:
