@@ -23,18 +23,16 @@ def decode_json(data: bytes | msgspec.Raw) -> object:
         raise BadInput(str(error)) from None
 
 
-def read_json_values(
-    values: Iterable[object], file: str | None = None
-) -> Iterator[Document | Rejected]:
+def read_json_values(values: Iterable[object]) -> Iterator[Document | Rejected]:
     for row, value in enumerate(values, 1):
-        yield _parse(value, Source(file, None, row), "Item")
+        yield _parse(value, Source(row=row), "Item")
 
 
-def read_json_lines(stream: IO[bytes], file: str | None = None) -> Iterator[Document | Rejected]:
+def read_json_lines(stream: IO[bytes]) -> Iterator[Document | Rejected]:
     row = 0
     while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
         row += 1
-        source = Source(file, None, row)
+        source = Source(row=row)
         if len(line) > MAX_DOCUMENT_BYTES:
             while line and not line.endswith(b"\n"):
                 line = stream.readline(MAX_DOCUMENT_BYTES)

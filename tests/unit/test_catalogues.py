@@ -153,6 +153,12 @@ def test_typed_cells_and_a_table_that_starts_away_from_the_corner():
     assert (row.date, row.retention, row.source.row) == ("2015-04-22", "30", 3)
 
 
+def test_a_number_that_may_be_january_or_october_gives_only_its_year():
+    rows = [["题名", "日期"], ["甲", 2015.10], ["乙", 2015.11], ["丙", "2015.1"]]
+    found = read("a.xlsx", workbook({"目录": rows}))
+    assert [row.date for row in found] == ["2015", "2015.11", "2015.1"]
+
+
 def test_a_bad_row_fails_alone_with_its_number_and_columns():
     text = as_csv([HEADER, ["7", "", "", "办公室"], ["8", "长" * 2001], [*FIRST, "多余"], SECOND])
     empty, long, shifted, good = read("a.csv", text)

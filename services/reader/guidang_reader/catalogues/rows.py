@@ -48,6 +48,8 @@ class RowReader:
                     values[field] = above[field]
             elif text.startswith('="') and text.endswith('"', 2):
                 values[field] = text[2:-1]  # Exporters write ="007", so that Excel keeps the zeros.
+            elif field == "date" and isinstance(cell, float):
+                values[field] = text.removesuffix(".1")  # As a number, 2015.10 is 2015.1 too.
             elif text and text not in NOTHING:
                 values[field] = text
         return values

@@ -107,6 +107,7 @@ class _SheetReader:
             self._reader = RowReader(self._header, self._fields)
         cells += [""] * (len(self._header) - len(cells))
         values = self._reader.values(cells, self._above)
+        # Most rows plainly are documents, and are spared the slower look.
         title = values.get("title", "")
         is_plain_row = len(values) > 1 and len(title) > 12 and "：" not in title
         if not is_plain_row and self._furniture.takes(_texts(cells), values):
