@@ -1,16 +1,12 @@
-"""How often the fields found in a text are right, and what reading a document costs."""
+"""How often the fields found in a text are right."""
 
 import re
-import tarfile
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from benchmarks.measures import parser, print_table, read_lines
 from guidang_segmenter.fields import resolve_fields
-from guidang_segmenter.html_parts import parse_html
 from guidang_segmenter.page.date_lines import DATE
 from guidang_shared.documents import Document
 from guidang_shared.text.dates import parse_date
@@ -69,36 +65,6 @@ def score(cases: Iterator[Case], show_misses: bool) -> Counter[str]:
     return outcomes
 
 
-def processor_seconds(action: Callable[[Any], object], items: Sequence[Any]) -> float:
-    for item in items[:1000]:  # Late imports are paid for here.
-        action(item)
-    start = time.process_time()
-    for item in items:
-        action(item)
-    return time.process_time() - start
-
-
-def costs(data: Path) -> Iterator[tuple[str, str]]:
-    catalogue = [Document(**row) for row in read_lines(data / "catalogue.jsonl")]
-    titles = [document.title for document in catalogue]
-    yield "Normalise a title", f"{processor_seconds(normalise, titles) / len(titles) * 1e6:.1f} µs"
-    spent = processor_seconds(lambda document: resolve_fields(document, None), catalogue)
-    yield "Fields of a catalogue row", f"{spent / len(catalogue) * 1e6:.1f} µs"
-    for kind, path in ("news", "sogou/test.jsonl"), ("official", "state-council.jsonl"):
-        texts = [row["text"] for row in read_lines(data / path)]
-        speed = sum(map(len, texts)) / processor_seconds(normalise, texts) / 1e6
-        yield f"Normalise {kind} text", f"{speed:.0f} M characters/s"
-        spent = processor_seconds(lambda text: resolve_fields(Document(text=text), text), texts)
-        yield f"Find fields in {kind} text", f"{spent / len(texts) * 1e6:.0f} µs a document"
-    with tarfile.open(data / "web-pages.tar.xz") as archive:
-        pages = [
-            file.read().decode(errors="replace")
-            for member in archive
-            if "test/" in member.name and (file := archive.extractfile(member))
-        ]
-    yield "Parse HTML", f"{len(pages) / processor_seconds(parse_html, pages):.0f} pages/s"
-
-
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--misses", action="store_true", help="list each field that is not right")
@@ -114,7 +80,6 @@ def main() -> None:
         shares = (f"{outcomes[key] / outcomes.total():.2%}" for key in ("right", "null", "wrong"))
         rows.append((f"`{name}`", f"{outcomes.total():,}", *shares))
     print_table(("Set", "Fields", "Right", "Null instead", "Wrong"), rows)
-    print_table(("Step", "Processor time"), costs(arguments.data))
 
 
 if __name__ == "__main__":

@@ -6,20 +6,15 @@ holds only permanent records, with titles chosen to look routine. Fit the starte
 """
 
 import csv
-import time
 from pathlib import Path
 
 from benchmarks.measures import parser, print_table, read_lines
-from guidang_classifier.stage import classify
-from guidang_retention.stage import appraise
-from guidang_segmenter.stage import segment
 from guidang_shared.documents import Document
 from guidang_trainer.build import starter_snapshot
 from guidang_trainer.pipeline import run
 
 RECORDS = [Path(__file__).with_name(f"starter_{name}.csv") for name in ("records", "traps")]
 RANKS = {"D10": 0, "D30": 1, "Y": 2}
-LOT = 1000
 
 
 def documents(rows: list[dict]) -> list[Document]:
@@ -60,22 +55,6 @@ def accepted(rows: list[dict]) -> str:
     return share([not record.review for record in run(documents(rows), starter_snapshot())])
 
 
-def microseconds(rows: list[dict]) -> list[str]:
-    snapshot, titles, totals = starter_snapshot(), documents(rows), [0.0, 0.0, 0.0]
-    run(titles[:LOT], snapshot)
-    for start in range(0, len(titles), LOT):
-        lot = titles[start : start + LOT]
-        began = time.process_time()
-        segmented = segment(lot, snapshot)
-        first = time.process_time()
-        classified = classify(segmented, snapshot)
-        second = time.process_time()
-        appraise(classified, snapshot, ["id"] * len(lot))
-        spent = (first - began, second - first, time.process_time() - second)
-        totals = [total + part for total, part in zip(totals, spent, strict=True)]
-    return [f"{total / len(titles) * 1e6:.1f}" for total in totals]
-
-
 def main() -> None:
     data = parser(__doc__).parse_args().data
     labelled = {p.name: list(csv.DictReader(p.read_text("utf-8").splitlines())) for p in RECORDS}
@@ -88,14 +67,9 @@ def main() -> None:
         ["Records", "Permanent, less", "Timed, less", "Timed, more", "Timed, more, marked"],
         ([name, *score_periods(rows)] for name, rows in labelled.items()),
     )
-    catalogue = read_lines(data / "catalogue.jsonl")
     others = {name: read_lines(data / name / "test.jsonl") for name in ("headlines", "sogou")}
-    others["catalogue"] = catalogue
+    others["catalogue"] = read_lines(data / "catalogue.jsonl")
     print_table(["Other text", "Accepted"], ([n, accepted(rows)] for n, rows in others.items()))
-    print_table(
-        ["CPU µs a title", "Segmenter", "Classifier", "Retention"],
-        [["catalogue", *microseconds(catalogue)]],
-    )
 
 
 if __name__ == "__main__":

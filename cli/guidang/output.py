@@ -1,7 +1,6 @@
 """Where the results of `classify` and `submit` go: a table, JSON Lines or a file."""
 
 import io
-import re
 import sys
 import time
 from collections import Counter
@@ -13,7 +12,7 @@ from typing import IO
 import click
 import msgspec
 
-from guidang.commands._tables import print_table
+from guidang.commands._tables import print_table, printable
 from guidang.files import check_destination, whole_file
 from guidang_shared.chinese import period_name, review_reason
 from guidang_shared.documents import Document, Rejected
@@ -28,7 +27,6 @@ _TABLE_ROWS = 200
 _FAILURES_SHOWN = 10
 # Standard output has no buffer of its own under PYTHONUNBUFFERED, which containers often set.
 _RECORDS_PER_WRITE = 20
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
@@ -51,7 +49,7 @@ def deliver(pairs: Iterable[Pair], output: Path | None, table: bool = False) -> 
         _write_lines(counted, sys.stdout.buffer)
         sys.stdout.buffer.flush()
     for line in tally.summary():
-        click.echo(_printable(line), err=True)
+        click.echo(printable(line), err=True)
     if output:
         click.echo(f"Wrote {output}", err=True)
     if tally.failed and not tally.categories:
@@ -79,7 +77,7 @@ def _write_lines(pairs: Iterable[Pair], file: IO[bytes]) -> None:
 
 
 def _print_records(records: Iterator[Record]) -> None:
-    rows = [list(map(_printable, _table_row(record))) for record in islice(records, _TABLE_ROWS)]
+    rows = list(map(_table_row, islice(records, _TABLE_ROWS)))
     more = sum(1 for _ in records)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a character.
@@ -98,11 +96,6 @@ def _table_row(record: Record) -> tuple[str, ...]:
         (retention.due or "") if retention else "",
         "失败" if record.error else "；".join(map(review_reason, record.review)),
     )
-
-
-def _printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def _with_progress(pairs: Iterable[Pair]) -> Iterator[Pair]:

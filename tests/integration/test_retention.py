@@ -72,6 +72,11 @@ def test_a_lasting_term_turns_a_short_period_into_a_marked_longest_one():
     assert appraise("食堂报告", scheme).review == []
 
 
+def test_a_lasting_term_is_found_in_either_case():
+    scheme = replace(SCHEME, lasting_terms=("IPO",))
+    assert codes(appraise("食堂ipo报告", scheme)) == ["lasting_value"]
+
+
 def test_a_lasting_term_does_not_mark_what_a_clause_already_keeps_longest():
     clauses = (Clause("a", "Y", any_of=("报告",)),)
     scheme = replace(SCHEME, clauses=clauses, lasting_terms=("出售",))

@@ -10,7 +10,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from guidang_shared.records import Doubt
 from guidang_shared.scheme.parts import FULL_VOCABULARY, Scheme
-from guidang_shared.text.normalise import HAN
+from guidang_shared.text.normalise import HAN, in_either_case
 
 # A lone character between known words is nearly always an affix.
 _WORD = re.compile(f"[{HAN}]{{2,}}")
@@ -18,7 +18,8 @@ _WORD = re.compile(f"[{HAN}]{{2,}}")
 
 class Caution:
     def __init__(self, scheme: Scheme) -> None:
-        self._lasting = AhoCorasick(scheme.lasting_terms, MatchKind.LeftmostLongest)
+        lasting = {cased for term in scheme.lasting_terms for cased in in_either_case(term)}
+        self._lasting = AhoCorasick(lasting, MatchKind.LeftmostLongest)
         self._known = None
         # To a small dictionary most words are unknown, which says nothing of the document.
         if scheme.vocabulary_size >= FULL_VOCABULARY:

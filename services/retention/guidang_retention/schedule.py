@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from guidang_shared.evidence import ClauseEvidence
 from guidang_shared.scheme.parts import Clause, Origin, Scheme
 from guidang_shared.scheme.periods import Periods
+from guidang_shared.text.normalise import in_either_case
 
 _JOINT_AUTHORS = re.compile(r"[、，；,;/ ]")
 _STANDING: tuple[Origin, ...] = ("own", "superior", "other")
@@ -77,7 +78,7 @@ class Schedule:
         def spellings(entries: tuple[str, ...]) -> set[str]:
             terms = [term for entry in entries for term in entry.split("|")]
             words = [word for term in terms for word in (term, *variants.get(term, ()))]
-            return {cased for word in words for cased in (word, word.lower(), word.upper())}
+            return {cased for word in words for cased in in_either_case(word)}
 
         count = len(self._clauses)
         conditions = [list(map(spellings, _conditions(clause))) for clause in self._clauses]

@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from guidang_shared.evidence import TermEvidence
 from guidang_shared.records import Fields
 from guidang_shared.scheme.parts import DECISIVE, Matches, Scheme, Term, Variant
-from guidang_shared.text.normalise import HAN
+from guidang_shared.text.normalise import HAN, in_either_case
 
 # The 代字 is all that stands before the year or serial, less endings such as 字 and 发.
 _NUMBER_CODE = re.compile(r"([^〔\[(\d]+?)(?:[字发函文第 ]|通知|明电)*(?:[〔\[(\d]|$)")
@@ -23,7 +23,7 @@ _USUAL_KEYWORD_SHARE = 0.75
 _CACHED_NAMES = 4096
 
 
-class _Vocabulary:
+class _WordList:
     """Words to look for, each with the dictionary entries that it stands for."""
 
     def __init__(
@@ -39,8 +39,8 @@ class _Vocabulary:
         entries |= {variant.text: entries[variant.standard] for variant in variants}
         # Added last, so that they win against a term of the same length.
         entries |= dict.fromkeys((*stop_words, *outside_terms), ())
-        # Latin letters come in either case (ISO, iso); folding the text could shift positions.
-        spellings = {cased: word for word in entries for cased in (word.lower(), word.upper())}
+        spellings = {cased: word for word in entries for cased in in_either_case(word)}
+        # An entry's own spelling wins against another's in a different case.
         spellings |= {word: word for word in entries}
         self.entries = {cased: entries[word] for cased, word in spellings.items()}
         self._words = [
@@ -71,11 +71,11 @@ class Dictionary:
     """A scheme's dictionaries, ready for matching. Make one for each snapshot."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self._subjects = _Vocabulary(
+        self._subjects = _WordList(
             scheme.terms, scheme.stop_words, scheme.variants, set(scheme.outside_terms)
         )
-        self._authors = _Vocabulary(scheme.authors, scheme.stop_words)
-        self._codes = _Vocabulary(scheme.number_codes, scheme.stop_words)
+        self._authors = _WordList(scheme.authors, scheme.stop_words)
+        self._codes = _WordList(scheme.number_codes, scheme.stop_words)
         # A catalogue repeats a few authors and 代字 many times.
         self._match_author = lru_cache(_CACHED_NAMES)(self._scan_author)
         self._match_code = lru_cache(_CACHED_NAMES)(self._scan_code)

@@ -6,17 +6,16 @@ import re
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from guidang_shared.learned.content import TITLE_TAG_WEIGHT
 from guidang_shared.text.html_limits import check_limits, tag_names
 
 MAIN_BLOCKS = 20
 
-_TITLE_WEIGHT = 5
 _HEAD_WEIGHT = 4
 _TAG_WEIGHTS = {"h1": 4, "h2": 3, "h3": 2, "h4": 1, "h5": 1, "h6": 1, "strong": 3, "b": 3, "a": 1}
 _FONT_SIZE_WEIGHTS = {4: 2, 5: 2, 6: 3, 7: 4}
 _FONT_SIZE = re.compile(r"\s*([-+]?)(\d{1,3})")
 _BASE_FONT_SIZE = 3
-
 
 _HEADINGS = tag_names("h1 h2 h3")
 _UNREAD = tag_names(
@@ -53,7 +52,7 @@ def parse_html(html: str) -> HtmlParts:
     page = _Page()
     if tree.body:
         page.read(tree.body)
-    weighted = [(title, _TITLE_WEIGHT), (summary, _HEAD_WEIGHT)]
+    weighted = [(title, TITLE_TAG_WEIGHT), (summary, _HEAD_WEIGHT)]
     weighted += [("".join(pieces), weight) for weight, pieces in page.by_weight.items()]
     weighted += [("\n".join(heapq.nlargest(MAIN_BLOCKS, page.prose, key=len)), 1)]
     return HtmlParts(

@@ -28,12 +28,12 @@ def segment(
     """`encoded` holds a pretrained encoder's vector for each document, for a second opinion."""
     contents, entries, doubts = [], [], []
     for document in documents:
-        content, found, error = _read(document)
+        content, its_doubts, error = _read(document)
         declared = None
         if document.category or document.retention:
             declared = Declared(document.category, document.retention)
         contents.append(content)
-        doubts.append(found)
+        doubts.append(its_doubts)
         entries.append(
             Entry(content.fields, document.id, document.source, declared, document.metadata, error)
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guidang_segmenter.features import Counts, count_features
-from guidang_shared.learned.content import Content
+from guidang_shared.learned.content import TITLE_TAG_WEIGHT, Content
 from guidang_shared.learned.model import AUTHOR, NUMBER, TEXT, Method, Vocabulary
 from guidang_shared.learned.sparse import Rows
 
@@ -16,8 +16,6 @@ HEADINGS_WEIGHT = 1.0
 BODY_WEIGHT = 3.0
 AUTHOR_WEIGHT = 0.4
 NUMBER_WEIGHT = 0.4
-# The web paper's weight for the title tag.
-_TITLE_TAG_WEIGHT = 5
 
 _Passage = tuple[str, int, float]
 
@@ -52,7 +50,7 @@ def passages(content: Content, method: Method, reads_bodies: bool) -> Iterator[_
     """The texts that a method reads, each with its space and weight."""
     fields, blend, web = content.fields, method == "blend", method.startswith("web-vsm")
     if fields.title and not (web and content.weighted):
-        yield fields.title, TEXT, _TITLE_TAG_WEIGHT if web else TITLE_WEIGHT
+        yield fields.title, TEXT, TITLE_TAG_WEIGHT if web else TITLE_WEIGHT
     if web and content.weighted:
         yield from ((text, TEXT, weight) for text, weight in content.weighted)
     elif content.body and (reads_bodies or not fields.title):

@@ -6,6 +6,8 @@ from guidang_shared.documents import Document
 from guidang_shared.records import Fields
 
 BODY_CHARS = 6_000
+# The web paper's weight for <title>, which a plain document's title gets too.
+TITLE_TAG_WEIGHT = 5
 _CAPTION_CHARS = 60
 
 

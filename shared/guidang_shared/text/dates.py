@@ -10,7 +10,7 @@ from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_numbe
 _LONGEST = 80
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _REPUBLIC_EPOCH = 1911
-_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNKNOWN = re.compile(r"[-—/.0 ?？×]*|无|不详|未知|无日期|日期不详|n/?a|null|none|nan|nat", re.I)
 
 _TIME = (
@@ -35,19 +35,13 @@ _EXCEL_SERIAL = re.compile(r"([1-6]\d{4})(?:\.\d+)?")
 _RANGE_MARK = re.compile("[-—–~至到]+")
 
 
-def parse_date(value: object) -> str | None:
-    """The date that `value` spells, or None if it spells none or more than one.
+def parse_date(text: str | None) -> str | None:
+    """The date that `text` spells, or None if it spells none or more than one.
 
     01/02/2024 is None, since it may be January or February. A range gives its end, because a
     period counted from the later date is never too short.
     """
-    if isinstance(value, str):
-        return _parse_text(value) if len(value) <= _LONGEST else None
-    if isinstance(value, datetime.date):
-        return _checked(value.year, value.month, value.day)
-    if isinstance(value, int | float) and 0 < value < 1e14:
-        return _parse_text(str(value).removesuffix(".0"))
-    return None
+    return _parse_text(text) if text and len(text) <= _LONGEST else None
 
 
 def says_unknown(text: str) -> bool:
@@ -77,13 +71,14 @@ def _parse_one(text: str) -> str | None:
     if found := _CHINESE.fullmatch(text):
         return _from_chinese(*found.groups())
     if found := _EXCEL_SERIAL.fullmatch(text):
-        return parse_date(_EXCEL_EPOCH + datetime.timedelta(int(found[1])))
+        day = _EXCEL_EPOCH + datetime.timedelta(int(found[1]))
+        return _checked(day.year, day.month, day.day)
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = map(int, found.groups())
         readings = {_checked(year, first, second), _checked(year, second, first)} - {None}
         return readings.pop() if len(readings) == 1 else None
-    if (found := _ENGLISH.fullmatch(text)) and found[2].lower() in _MONTH_NAMES.split():
-        month = _MONTH_NAMES.split().index(found[2].lower()) + 1
+    if (found := _ENGLISH.fullmatch(text)) and found[2].lower() in _MONTH_NAMES:
+        month = _MONTH_NAMES.index(found[2].lower()) + 1
         return _checked(int(found[4]), month, int(found[1] or found[3] or 0))
     return None
 

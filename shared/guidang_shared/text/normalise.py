@@ -70,6 +70,11 @@ def fold(text: str) -> str:
     return text
 
 
+def in_either_case(word: str) -> tuple[str, ...]:
+    """What to look for, so that ISO finds iso too. Folding the text could shift its positions."""
+    return word, word.lower(), word.upper()
+
+
 def _widen(mark: re.Match[str]) -> str:
     return _WIDE[mark[0]]
 

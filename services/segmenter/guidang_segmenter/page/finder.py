@@ -5,13 +5,14 @@ import re
 from msgspec.structs import astuple
 
 from guidang_segmenter.page.date_lines import may_have_date_line
-from guidang_segmenter.page.head import HEAD_CHARS, Head, read_head
+from guidang_segmenter.page.head import Head, read_head
 from guidang_segmenter.page.issuers import best_reading, may_be_same
 from guidang_segmenter.page.labels import is_routing_slip, labelled_fields
 from guidang_segmenter.page.signature import Signature, find_signature
 from guidang_shared.records import Fields
 from guidang_shared.text.normalise import fold, normalise
 
+_HEAD_CHARS = 1_500
 _SLIP_TOP_CHARS = 200
 _PAST_FIRST_SENTENCE_CHARS = 100
 _TAIL_CHARS = 600
@@ -63,9 +64,9 @@ def _routing_slip(body: str) -> tuple[Fields, int]:
     """What a slip in front of the document says, and where the document begins."""
     if not is_routing_slip(normalise(body[:_SLIP_TOP_CHARS])):
         return Fields(), 0
-    found = _SLIP_END.search(body, 0, HEAD_CHARS)
+    found = _SLIP_END.search(body, 0, _HEAD_CHARS)
     end = found.end() if found else len(body)
-    return labelled_fields(normalise(body[: min(end, HEAD_CHARS)]), on_slip=True), end
+    return labelled_fields(normalise(body[: min(end, _HEAD_CHARS)]), on_slip=True), end
 
 
 def _own_head(body: str, start: int) -> tuple[Head, int]:
@@ -84,7 +85,7 @@ def _remarks(body: str, start: int) -> re.Match[str] | None:
 
 
 def _head_at(body: str, start: int) -> Head:
-    top, stop, rest = body[start : start + HEAD_CHARS].partition("。")
+    top, stop, rest = body[start : start + _HEAD_CHARS].partition("。")
     return read_head(fold(top + stop + rest[:_PAST_FIRST_SENTENCE_CHARS]))
 
 
@@ -101,8 +102,8 @@ def _offset(line: str, text: str) -> int:
     """Where a line of the head stands in `text`, though its spaces may have been closed."""
     if (start := text.find(line)) >= 0:
         return start
-    kept = [index for index, character in enumerate(text[:HEAD_CHARS]) if not character.isspace()]
-    start = "".join(text[:HEAD_CHARS].split()).find("".join(line.split())[:6])
+    kept = [index for index, character in enumerate(text[:_HEAD_CHARS]) if not character.isspace()]
+    start = "".join(text[:_HEAD_CHARS].split()).find("".join(line.split())[:6])
     return kept[start] if start >= 0 else 0
 
 
