@@ -33,7 +33,7 @@ from guidang_shared.review.job_kinds import (
 )
 from guidang_shared.runtime.sandbox import Crashed, Sandbox
 from guidang_trainer.jobs import sources, trials
-from guidang_trainer.jobs.teaching import Lesson, Taught, encoder_offer, teach
+from guidang_trainer.jobs.teaching import Material, Taught, encoder_offer, teach
 from guidang_trainer.jobs.trials import NotLoaded, Stored
 
 T = TypeVar("T")
@@ -67,12 +67,12 @@ def perform(job: Running) -> object:
 def _train(job: Running, request: Train) -> Candidate:
     uploaded, notes = sources.read_uploads(request, lambda: job.report("Reading the files", 0))
     base, active = _stored(job, request.base), _stored(job, _active_version(job))
-    lesson = Lesson(
+    material = Material(
         replace(request, files=()), base, active, uploaded, _reviewed(job), _own_prefix(job),
         job.worker.settings.encoder_path,
     )  # fmt: skip
     deadline = time.monotonic() + _TRAINING_SECONDS
-    for step in _working.stream(teach, lesson, seconds=_STEP_SECONDS):
+    for step in _working.stream(teach, material, seconds=_STEP_SECONDS):
         if isinstance(step, Taught):
             candidate, content = step
         elif time.monotonic() > deadline:

@@ -7,18 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from guidang_encoder.stage import installed
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput, Unavailable
-from guidang_shared.learned.content import Example
 from guidang_shared.review.job_kinds import Candidate, EncoderOffer, Train
 from guidang_shared.review.likeness import Shape
 from guidang_shared.scheme.check import silenced_terms
-from guidang_shared.scheme.parts import Scheme
-from guidang_shared.scheme.periods import Periods
-from guidang_shared.snapshot import Snapshot
+from guidang_trainer.jobs.relabelling import Relabelling
 from guidang_trainer.jobs.trials import Stored, compare, unseen
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
@@ -27,7 +22,7 @@ _HELD_OUT_ONE_IN = 4
 _TICK_SECONDS = 1
 
 
-class Lesson(NamedTuple):
+class Material(NamedTuple):
     """The ids of `reviewed` begin with `own_prefix`, as do those of earlier corrections."""
 
     request: Train
@@ -53,14 +48,14 @@ def encoder_offer(encoder_path: str | None) -> EncoderOffer:
     return EncoderOffer(installed(), None if encoder_path else DEFAULT_ENCODER)
 
 
-def teach(lesson: Lesson) -> Iterator[Step | Taught]:
+def teach(material: Material) -> Iterator[Step | Taught]:
     """A step at least every second, so that the worker can stop it, and last the result."""
     steps: queue.SimpleQueue[Step] = queue.SimpleQueue()
     outcome: Future[Taught] = Future()
 
     def train() -> None:
         try:
-            outcome.set_result(_teach(lesson, steps.put))
+            outcome.set_result(_teach(material, steps.put))
         except Unavailable as error:  # A model that is missing will not come by waiting.
             outcome.set_exception(BadInput(str(error)))
         except BaseException as error:
@@ -77,39 +72,35 @@ def teach(lesson: Lesson) -> Iterator[Step | Taught]:
     yield outcome.result()
 
 
-def _teach(lesson: Lesson, tell: Callable[[Step], None]) -> Taught:
+def _teach(material: Material, tell: Callable[[Step], None]) -> Taught:
+    # Late, so that the worker itself, which only names `teach`, stays small.
     from guidang_trainer.build import Training, build_snapshot
     from guidang_trainer.learning.encoding import EncoderChoice
     from guidang_trainer.learning.examples import listed
 
-    request, base, active = lesson.request, lesson.base.load(), lesson.active.load()
+    request, base, active = material.request, material.base.load(), material.active.load()
     scheme = None if request.fresh else request.scheme or base.scheme
     earlier = [] if request.fresh else base.examples
     if request.corrections:
         # Read afresh, so that an undone decision or a deleted batch is forgotten.
-        earlier = [one for one in earlier if not (one.id or "").startswith(lesson.own_prefix)]
-    names = _category_names(base.scheme, scheme, lesson.uploaded)
-    kept = _kept_examples(earlier, base.scheme, scheme, names)
-    reviewed = [
-        replace(one, category=names[one.category])
-        for one in lesson.reviewed
-        if one.category in names
-    ]
-    corrections = reviewed if request.corrections else []
-    left_out = (
-        len(earlier) - len(kept) + request.corrections * (len(lesson.reviewed) - len(reviewed))
-    )
+        earlier = [one for one in earlier if not (one.id or "").startswith(material.own_prefix)]
+    relabelling = Relabelling(base.scheme, scheme, material.uploaded)
+    kept, reviewed = relabelling.examples(earlier), relabelling.documents(material.reviewed)
+    corrections, left_out = [], len(earlier) - len(kept)
+    if request.corrections:
+        corrections, left_out = reviewed, left_out + len(material.reviewed) - len(reviewed)
     # The starter's rules give way to the blend once there is something to learn from.
-    is_first = not base.examples and (lesson.uploaded or corrections)
+    is_first = not base.examples and (material.uploaded or corrections)
     method = request.method or ("blend" if is_first else base.method)
+    precision = request.precision or base.precision
 
     encoder = None if request.encoder is False else EncoderChoice.like(base)
     if request.encoder and not encoder:
-        encoder = EncoderChoice(lesson.encoder_path or DEFAULT_ENCODER)
+        encoder = EncoderChoice(material.encoder_path or DEFAULT_ENCODER)
 
     def build(taught: list[Document], start: float, share: float) -> Training:
         return build_snapshot(
-            scheme, [*kept, *lesson.uploaded, *taught], method, request.precision or base.precision,
+            scheme, [*kept, *material.uploaded, *taught], method, precision,
             lambda step, done: tell(Step(step, start + share * done)), encoder=encoder,
         )  # fmt: skip
 
@@ -123,7 +114,7 @@ def _teach(lesson: Lesson, tell: Callable[[Step], None]) -> Taught:
     else:
         training = build(corrections, 0, 1)
         measured, held_out = training.snapshot, reviewed
-    snapshot: Snapshot = training.snapshot
+    snapshot = training.snapshot
     notes = [f"Examples left out, since their category is gone: {left_out:,}."] if left_out else []
     if silenced := silenced_terms(snapshot.scheme):
         notes.append(f"Terms that never match, being stop or outside words: {listed(silenced)}.")
@@ -139,27 +130,3 @@ def _is_held_out(document: Document) -> bool:
     """By the title's shape, so that a group settled by one decision falls on one side."""
     key = Shape(document.title).key if document.title else document.id or ""
     return zlib.crc32(key.encode()) % _HELD_OUT_ONE_IN == 0
-
-
-def _category_names(
-    old: Scheme, new: Scheme | None, uploaded: list[Document]
-) -> dict[str | None, str]:
-    """The categories that live on, by their old names. One that keeps its code was renamed."""
-    if new is None:
-        return {one.category: one.category for one in uploaded if one.category}
-    by_code = {category.code: category.name for category in new.categories if category.code}
-    renamed = {one.name: by_code[one.code] for one in old.categories if one.code in by_code}
-    return {**renamed, **{name: name for name in new.category_names}}  # type: ignore[dict-item]
-
-
-def _kept_examples(
-    earlier: list[Example], old: Scheme, new: Scheme | None, names: dict[str | None, str]
-) -> list[Example]:
-    """In the new scheme's terms. A period whose code has changed is found by its name."""
-    periods = Periods(new.periods if new else ())
-    spellings = {one.code: one.code if periods.read(one.code) else one.name for one in old.periods}
-    return [
-        replace(one, category=names[one.category], period=spellings.get(one.period or ""))
-        for one in earlier
-        if one.category in names
-    ]
