@@ -10,7 +10,7 @@ from guidang_shared.scheme.files import starter_scheme
 from guidang_shared.scheme.parts import Category, Scheme, Term
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.build import METHODS, build_snapshot
-from guidang_trainer.learning import corpus
+from guidang_trainer.learning import corpus, folds
 from guidang_trainer.learning.calibration import examples_needed, fit_mix, least_confidence
 from guidang_trainer.pipeline import run
 from tests.archives import SUBJECTS, bare, codes, titles
@@ -74,6 +74,20 @@ def test_accepted_records_meet_the_wanted_precision_and_a_lower_one_accepts_more
         assert np.mean(right) >= 1 - 1.5 * (1 - precision)
         shares.append(len(right) / len(tests))
     assert 0.7 < shares[0] < shares[1]
+
+
+def test_the_two_folds_of_a_large_set_keep_the_precision(monkeypatch):
+    monkeypatch.setattr(folds, "_PLENTY", 1000)
+    tests = muddled(2000, seed=1)
+    steps = []
+    snapshot = build_snapshot(
+        None, muddled(1200, seed=0), progress=lambda step, _: steps.append(step)
+    ).snapshot
+    pairs = zip(run(bare(tests), snapshot), tests, strict=True)
+    right = [r.category.name == t.category for r, t in pairs if not r.review]
+    assert np.mean(right) >= 0.97 and len(right) > 0.7 * len(tests)
+    # The step's start, each fold, and the fit on all.
+    assert steps.count("Learning categories") == 1 + 2 + 1
 
 
 def test_too_few_examples_accept_nothing_and_say_why():

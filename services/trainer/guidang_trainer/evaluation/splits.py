@@ -7,7 +7,6 @@ import numpy as np
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Content, Example
 from guidang_trainer.learning.corpus import has_bodies, read_corpus
-from guidang_trainer.learning.folds import assign_folds, twin_groups
 from guidang_trainer.learning.task import Task
 
 
@@ -30,6 +29,9 @@ def repeat_key(content: Content) -> tuple[str | None, ...]:
 
 def cross_validation(examples: list[Example], folds: int) -> Plan:
     """Every row is tested once. Repeats and rows of one template stay in the same fold."""
+    # Late, since testing a snapshot needs none of what this imports.
+    from guidang_trainer.learning.folds import assign_folds, twin_groups
+
     firsts: dict[object, Example] = {}
     for example in examples:
         firsts.setdefault(repeat_key(example.content), example)

@@ -26,15 +26,16 @@ def fit_mix(
     from scipy.optimize import minimize
 
     step = math.ceil(next(iter(experts.values())).size / _MIX_CELLS) or 1
-    scores = np.stack([experts[name][::step] * usual[name] for name in usual], axis=-1)
+    # Experts by labels by rows: NumPy sums across long rows far faster than along short ones.
+    scores = np.array([experts[name][::step].T * usual[name] for name in usual], float, order="C")
     answers, votes = answers[::step], votes[::step]
-    rows = np.arange(len(answers))
+    right = answers, np.arange(len(answers))
 
     def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities = softmax(scores @ factors)
-        surprise = -votes @ np.log(probabilities[rows, answers] + 1e-300)
-        probabilities[rows, answers] -= 1
-        slope = np.einsum("r,rl,rle->e", votes, probabilities, scores)
+        probabilities = softmax(np.einsum("e,elr->lr", factors, scores).T).T
+        surprise = -(votes * np.log(probabilities[right] + 1e-300)).sum()
+        probabilities[right] -= 1
+        slope = np.einsum("lr,elr->e", probabilities * votes, scores)
         drift = factors - _FREEDOM * factors.mean() - (1 - _FREEDOM)
         pull = _PULL * (drift - _FREEDOM * drift.mean())
         return surprise + _PULL * (drift @ drift) / 2, slope + pull

@@ -16,6 +16,8 @@ _BLOCK_FEATURES = 500_000
 _SHARED = 0.65
 _SHARED_TELLING = 0.85
 _NEARLY_THE_SAME = 0.9
+# Half of this many examples teach nearly as well as all, and two folds halve the SVM's work.
+_PLENTY = 100_000
 
 
 def twin_groups(task: Task, rows: np.ndarray) -> np.ndarray:
@@ -52,6 +54,8 @@ def assign_folds(groups: np.ndarray, answers: np.ndarray, folds: int) -> np.ndar
     return fold_of_group[groups]
 
 
-def fold_count(vectors: Rows) -> int:
+def fold_count(examples: int, vectors: Rows) -> int:
     """Small sets lose most by holding examples out, and cost least to fit often."""
+    if examples >= _PLENTY:
+        return 2
     return 10 if len(vectors.values) < 200_000 else 5 if len(vectors.values) < 1_000_000 else 4

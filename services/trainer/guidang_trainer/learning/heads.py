@@ -78,7 +78,7 @@ def _try_readings(
     if not groups.any():
         return {}
     folds = np.full(len(task.answers), -1)
-    folds[own] = assign_folds(groups, task.answers[own], fold_count(task.corpus.vectors))
+    folds[own] = assign_folds(groups, task.answers[own], fold_count(len(own), task.corpus.vectors))
     votes = np.zeros(len(task.answers))
     votes[own] = 1 / np.bincount(groups)[groups]
     share = 0.8 / len(readings) / (folds.max() + 1)
