@@ -49,7 +49,9 @@ class Review:
     def accuracy(self) -> float:
         return len(self.right) / len(self.labels)
 
-    def until_target(self, at_random: bool, groups: bool, retraining: bool) -> None:
+    def until_target(
+        self, at_random: bool = False, groups: bool = False, retraining: bool = False
+    ) -> None:
         while True:
             for seen in self._queue(at_random):
                 if self.accuracy() >= TARGET:
@@ -104,17 +106,20 @@ def compare_ways(client: Client, data: Path) -> None:
     version = await_job(client, started.json())["version"]
     rows = read_lines(data / "headlines/test.jsonl")
     ways = {
-        "Random order": (True, False, False),
-        f"Random order, retraining every {RETRAIN_EVERY}": (True, False, True),
-        "The queue": (False, False, False),
-        "The queue with groups": (False, True, False),
-        f"The queue with groups, retraining every {RETRAIN_EVERY}": (False, True, True),
+        "Random order": {"at_random": True},
+        f"Random order, retraining every {RETRAIN_EVERY}": {"at_random": True, "retraining": True},
+        "The queue": {},
+        "The queue with groups": {"groups": True},
+        f"The queue with groups, retraining every {RETRAIN_EVERY}": {
+            "groups": True,
+            "retraining": True,
+        },
     }
 
     def results() -> Iterator[tuple[str, ...]]:
         for name, way in ways.items():
             review = Review(client, version, rows)
-            review.until_target(*way)
+            review.until_target(**way)
             yield name, f"{review.start:.1%}", f"{review.decisions:,}", f"{len(review.settled):,}"
 
     print_table(

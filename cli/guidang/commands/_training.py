@@ -11,7 +11,6 @@ from guidang.commands._tables import print_table
 from guidang.files import check_destination, whole_file
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
-from guidang_shared.scheme.layout import find_layout
 from guidang_shared.scheme.sheets import scheme_to_sheets
 from guidang_shared.tables.result_sheet import place_of
 from guidang_shared.tables.writing import Table, write_csv
@@ -51,7 +50,8 @@ class Outputs:
 
         click.echo(
             f"Wrote {self.snapshot}: snapshot {snapshot.version}, {snapshot.method}, "
-            f"{len(snapshot.scheme.categories):,} categories, {len(snapshot.examples):,} examples."
+            f"{len(snapshot.scheme.categories):,} categories, "
+            f"{len(snapshot.examples):,} of your records learned."
         )
         for note in (*notes, *training.notes):
             click.echo(note)
@@ -69,10 +69,8 @@ class Outputs:
 
 def _terms_table(training: Training) -> Table:
     scheme = replace(training.snapshot.scheme, terms=tuple(training.suggested_terms))
-    layout = find_layout("terms")
-    assert layout
-    header, *rows = scheme_to_sheets(scheme)[layout.names[0]]
-    return Table(layout.names[0], list(map(str, header)), rows)
+    header, *rows = scheme_to_sheets(scheme)["主题词"]
+    return Table("主题词", list(map(str, header)), rows)
 
 
 def _save(path: Path | None, table: Table) -> None:

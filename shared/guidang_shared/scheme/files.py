@@ -105,7 +105,7 @@ def _rows(sheet: Sheet) -> list[list[Cell]]:
     rows: list[list[Cell]] = []
     for number, cells in sheet.rows:
         rows += [[]] * (number - 1 - len(rows))
-        rows.append([cell_text(cell) for cell in cells])
+        rows.append(list(map(cell_text, cells)))
     return rows
 
 

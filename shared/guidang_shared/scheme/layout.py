@@ -102,7 +102,8 @@ def find_layout(sheet_name: str) -> Layout | None:
 
 
 def is_header(cell: str) -> bool:
-    return any(_plain(cell) in _keys_by_header(layout) for layout in LAYOUTS)
+    name = _plain(cell)
+    return any(name in _keys_by_header(layout) for layout in LAYOUTS)
 
 
 def labelled_rows(

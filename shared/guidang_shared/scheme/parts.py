@@ -1,6 +1,5 @@
 """What an archivist edits: categories, periods, the dictionaries and the retention schedule."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -115,13 +114,3 @@ class Matches(Struct, frozen=True, array_like=True, gc=False):
 
     terms: list[TermEvidence]
     coverage: float = 0.0
-
-
-def category_spellings(categories: Iterable[Category]) -> dict[str, str]:
-    """Each way of writing a category (党群, 党群类, DQ), case-folded, to its name."""
-    listed = list(categories)
-    return (
-        {f"{category.name}类".casefold(): category.name for category in listed}
-        | {category.code.casefold(): category.name for category in listed if category.code}
-        | {category.name.casefold(): category.name for category in listed}
-    )

@@ -49,6 +49,13 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
         asked = 1 - np.mean(trained.held_out.accepted(acceptance) & ~trained.held_out.by_encoder)
         notes.append(f"{subject}: the full encoder would read about {asked:.0%} of records.")
     uncalibrated = acceptance.confidence is None and acceptance.encoder_confidence is None
+    if by_rules and not acceptance.trust_rules:
+        notes.append(
+            f"{subject}: the scheme's rules fall short of {wanted} on these examples, so a rule "
+            "alone accepts nothing."
+        )
+    elif by_rules and uncalibrated:
+        notes.append(f"{subject}: answers that the rules back are accepted, with no such promise.")
     if uncalibrated:
         needed = examples_needed(precision)
         cause = "too few examples" if acceptance.held_out < 10 * needed else "too many mistakes"
@@ -64,13 +71,6 @@ def notes_on(trained: Trained, on: str, precision: float) -> list[str]:
             f"{subject}: the examples are too few or too mixed to promise {wanted} precision for "
             "more than the surest answers. Add examples, or ask for a lower precision."
         )
-    if by_rules and not acceptance.trust_rules:
-        notes.append(
-            f"{subject}: the scheme's rules fall short of {wanted} on these examples, so a rule "
-            "alone accepts nothing."
-        )
-    elif by_rules and uncalibrated:
-        notes.append(f"{subject}: answers that the rules back are accepted, with no such promise.")
     return notes
 
 
