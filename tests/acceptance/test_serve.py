@@ -20,7 +20,7 @@ from guidang_shared.errors import BadInput
 from guidang_shared.scheme.files import starter_scheme
 from guidang_trainer import pipeline
 from harness.samples import invented_titles, rotated_snapshot
-from harness.servers import eventually
+from harness.servers import eventually, free_port
 from harness.stacks import GUIDANG, TOKEN, ServedStack, clean_environment
 
 
@@ -164,3 +164,12 @@ def test_a_bad_start_says_why(tmp_path, settings, message):
         ended = subprocess.run([*GUIDANG, "serve"], env=environment, capture_output=True, text=True)
     assert ended.returncode != 0
     assert message in ended.stderr
+
+
+def test_serve_gives_up_on_a_redis_that_never_starts(tmp_path):
+    (tmp_path / "redis-server").symlink_to(shutil.which("false"))
+    environment = clean_environment(port=free_port(), data=tmp_path) | {"PATH": str(tmp_path)}
+    ended = subprocess.run(
+        [*GUIDANG, "serve"], env=environment, capture_output=True, text=True, timeout=60
+    )
+    assert (ended.returncode, "redis process does not start" in ended.stderr) == (1, True)

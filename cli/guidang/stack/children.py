@@ -22,6 +22,7 @@ class Child:
         self.name = name
         self._command = command
         self._environment = environment
+        self.deaths = 0
         self._delay = 0.0
         self._restart_at: float | None = None
         self._start()
@@ -52,6 +53,7 @@ class Child:
                 "child died", extra={"child": self.name, "status": self._process.returncode}
             )
             self.kill()
+            self.deaths += 1
             brief = now - self.started_at < _STEADY_SECONDS
             self._delay = min(self._delay * 2 + 0.1, 3) if brief else 0
             self._restart_at = now + self._delay

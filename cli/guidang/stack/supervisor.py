@@ -24,6 +24,7 @@ from guidang_shared.roles import MAIN_ROLES, ROLES
 from guidang_shared.settings import Settings
 
 GUIDANG = (sys.executable, "-P", "-m", "guidang")
+_MOST_FAILED_STARTS = 3
 
 
 def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
@@ -48,6 +49,8 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
         while not stop.wait(TICK_SECONDS):
             for child in (*servers, gateway, *workers):
                 child.revive()
+            if not ready:
+                _check_starts([*servers, gateway])
             try:
                 snapshots = {beat.pid: beat.snapshot for beat in heartbeats_here(broker)}
             except Unavailable:
@@ -59,6 +62,13 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
                 # Last, so that they do not slow the start of the main stages.
                 workers += [_service(settings, "worker", role) for role in _side_roles()]
                 on_ready()
+
+
+def _check_starts(children: list[Child]) -> None:
+    """Not for workers: a waiting document may be what kills one, and that ends by itself."""
+    for child in children:
+        if child.deaths >= _MOST_FAILED_STARTS:
+            raise Unavailable(f"The {child.name} process does not start; see its messages above")
 
 
 def _service(settings: Settings, *arguments: str) -> Child:
@@ -81,7 +91,7 @@ def _sole_use_of(folder: Path) -> Iterator[None]:
 
 
 def _check_port(settings: Settings) -> None:
-    """A gateway that cannot listen would be started again for ever."""
+    """Whatever else listens there would be taken for the gateway."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         socket.create_server((settings.host, settings.port), family=family).close()
