@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 import guidang
-from benchmarks.measures import median_seconds, parser, print_table, read_lines
+from benchmarks.measures import median_seconds, megabytes, parser, print_table, read_lines
 from guidang_shared.tables.writing import Table, write_csv, write_workbook
 from harness.stacks import GUIDANG
 
@@ -108,25 +108,25 @@ def _catalogue(records: list[dict], count: int) -> Table:
 
 
 def _cost(expected: int, *arguments: object) -> str:
-    seconds, cpu, megabytes = _classify(expected, *arguments)
-    return f"{seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB at the peak"
+    seconds, cpu, peak = _classify(expected, *arguments)
+    return f"{seconds:.1f} s ({cpu:.1f} s of CPU), {peak:.0f} MB at the peak"
 
 
 def _classify(expected: int, *arguments: object) -> tuple[float, float, float]:
-    """Seconds, CPU seconds and peak megabytes, of the command and its parser together."""
+    """Seconds, CPU seconds and peak megabytes, of the command and its children together."""
     started, before, peak = time.perf_counter(), os.times(), 0
     command = [*GUIDANG, "classify", *map(str, arguments)]
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
-                family = (process, *process.children(recursive=True))
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
+                peak = max(peak, megabytes([process, *process.children(recursive=True)]))
+            with contextlib.suppress(psutil.TimeoutExpired):
+                process.wait(0.25)
         summary = process.stderr.read().decode()
     seconds, after = time.perf_counter() - started, os.times()
     if f"{expected:,} done" not in summary:
         raise RuntimeError(f"Not every document was classified: {summary}")
-    return seconds, sum(after[2:4]) - sum(before[2:4]), peak / 1e6
+    return seconds, sum(after[2:4]) - sum(before[2:4]), peak
 
 
 def _warm(path: Path) -> float:

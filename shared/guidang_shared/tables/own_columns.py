@@ -25,13 +25,11 @@ def header_of(key: str) -> str:
 
 
 def keep_cell(cell: Any) -> Any:
-    if type(cell) is str:
-        return cell
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
     if isinstance(cell, datetime.date):
         return {_DATE: cell.isoformat()}
-    if isinstance(cell, datetime.time | datetime.timedelta):
+    if isinstance(cell, (datetime.time, datetime.timedelta)):
         return cell_text(cell)
     return cell
 

@@ -119,7 +119,7 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
             # Rows are given from the sheet's first, but columns from the first one in use.
             margin: list[Any] = [""] * sheet.start[1]
             rows = (
-                margin + [cell.value if isinstance(cell, failure) else cell for cell in cells]
+                margin + [cell.value if type(cell) is failure else cell for cell in cells]
                 for cells in sheet.iter_rows(preserve_errors=True)
             )
             merges = [] if is_open_document else sheet.merged_cell_ranges

@@ -80,7 +80,7 @@ class _Sheets:
 
     def begin(self, layout: _Layout) -> SpooledSheet:
         name = layout[0] if layout else _SHARED_SHEET
-        scratch = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        scratch = self._files.enter_context(tempfile.TemporaryFile(buffering=1 << 16))  # noqa: SIM115
         sheet = self._open[layout] = SpooledSheet(name, _WIDTHS, _ONLY_IF_USED, scratch)
         self._weights[layout] = 0
         self.all.append(sheet)

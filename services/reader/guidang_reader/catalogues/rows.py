@@ -63,7 +63,7 @@ class RowReader:
             if name == "metadata" and isinstance(cell, dict):
                 metadata.update(cell)
             elif cell is not None and cell != "":
-                metadata[name] = _plain(cell)
+                metadata[name] = cell if type(cell) is str else _plain(cell)
         try:
             document = parse_document({**values, "metadata": metadata or None}, source)
         except BadInput as error:
@@ -78,7 +78,10 @@ class RowReader:
         return Rejected(error, own_id, source, self._columns(cells))
 
     def _columns(self, cells: Sequence[Any]) -> dict[str, Any]:
-        return dict(zip(self._keys, map(keep_cell, cells), strict=False))
+        return {
+            key: cell if type(cell) is str else keep_cell(cell)
+            for key, cell in zip(self._keys, cells, strict=False)
+        }
 
 
 def _plain(cell: Any) -> Any:
