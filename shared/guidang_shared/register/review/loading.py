@@ -3,11 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import msgspec
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, select
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register
@@ -17,7 +13,7 @@ from guidang_shared.register.schema import documents, records, results
 
 decode_record = msgspec.json.Decoder(Record).decode
 
-_PAGE_ROWS = 500
+PAGE_ROWS = 500
 
 
 def load_records(connection: Connection, record_ids: Sequence[str]) -> dict[str, Record]:
@@ -27,8 +23,27 @@ def load_records(connection: Connection, record_ids: Sequence[str]) -> dict[str,
     return {key: decode_record(found[key]) for key in record_ids if key in found}
 
 
-def _id_pages(register: Register, condition: ColumnElement[bool]) -> Iterator[Sequence[str]]:
-    matching = select(results.c.id).where(condition).order_by(results.c.id).limit(_PAGE_ROWS)
+def load_entries(connection: Connection, record_ids: Sequence[str]) -> list[Entry]:
+    """As `load_records`, with each one's document."""
+    # Not a join, for which PostgreSQL would read every document.
+    its_own = documents.c.id == records.c.id
+    item = [
+        select(column).where(its_own).scalar_subquery()
+        for column in (documents.c.rejected, documents.c.content)
+    ]
+    wanted = select(records, *item).where(records.c.id.in_(record_ids))
+    found = {
+        key: Entry(key, record, decode_item(rejected, content), None)
+        for key, record, rejected, content in connection.execute(wanted).all()
+    }
+    return [found[key] for key in record_ids if key in found]
+
+
+def id_pages(
+    register: Register, condition: ColumnElement[bool], size: int = PAGE_ROWS
+) -> Iterator[Sequence[str]]:
+    """The results that meet a condition, in input order. No connection is held between pages."""
+    matching = select(results.c.id).where(condition).order_by(results.c.id).limit(size)
     after = ""
     while True:
         with register.read() as connection:
@@ -41,22 +56,11 @@ def _id_pages(register: Register, condition: ColumnElement[bool]) -> Iterator[Se
 
 def spans(register: Register, condition: ColumnElement[bool]) -> Iterator[ColumnElement[bool]]:
     """Ranges of ids that cut the matching records into short pieces of work."""
-    return (results.c.id.between(page[0], page[-1]) for page in _id_pages(register, condition))
+    return (results.c.id.between(page[0], page[-1]) for page in id_pages(register, condition))
 
 
 def entry_pages(register: Register, condition: ColumnElement[bool]) -> Iterator[list[Entry]]:
-    """Records with their documents, in input order. No connection is held between pages."""
-    for page in _id_pages(register, condition):
+    for page in id_pages(register, condition):
         with register.read() as connection:
             entries = load_entries(connection, page)
         yield entries
-
-
-def load_entries(connection: Connection, record_ids: Sequence[str]) -> list[Entry]:
-    both = select(records.c.id, records.c.content, documents.c.rejected, documents.c.content)
-    both = both.join(documents, documents.c.id == records.c.id).where(records.c.id.in_(record_ids))
-    found = {
-        key: Entry(key, record, decode_item(rejected, item), None)
-        for key, record, rejected, item in connection.execute(both)
-    }
-    return [found[key] for key in record_ids if key in found]

@@ -1,12 +1,13 @@
 """Sending finished documents through the pipeline again."""
 
-from collections import Counter
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Integer, delete, func, select
 
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
+from guidang_shared.register.review.loading import id_pages
 from guidang_shared.register.schema import batches, documents, records, results
 from guidang_shared.register.work.bundles import (
     LOT_CHARS,
@@ -24,62 +25,61 @@ def reopen(register: Register, which: ColumnElement[bool]) -> int:
 
     A finished batch stays so: it sends no second notice, and can no longer be cancelled.
     """
-    candidates = select(results.c.id).where(which).order_by(results.c.id).limit(LOT_DOCUMENTS)
-    reopened, after = 0, ""
-    while True:
-        with register.read() as connection:
-            page = connection.scalars(candidates.where(results.c.id > after)).all()
-            sizes = _readable_sizes(connection, list(page))
-        if not page:
-            return reopened
-        after = page[-1]
+    reopened = 0
+    for page in id_pages(register, which, LOT_DOCUMENTS):
+        sizes = _readable_sizes(register, page)
         with register.write() as connection:
-            drop = delete(results).where(results.c.id.in_(sizes), which)
-            states = {row.id: row.state for row in connection.execute(drop.returning(results))}
-            connection.execute(delete(records).where(records.c.id.in_(states)))
-            for submission, same in groupby(sorted(states), lambda found: ids.at(found, 0)):
-                own = {document_id: sizes[document_id] for document_id in same}
-                _queue(register, connection, submission, own, Counter(map(states.get, own)))
-        reopened += len(states)
+            dropped = drop_results(connection, which & results.c.id.in_(sizes))
+            for batch_id, states in dropped.items():
+                _queue(connection, batch_id, {key: sizes[key] for key in states})
+                if batch_id:
+                    lost = {state: -size for state, size in Counter(states.values()).items()}
+                    count_in_batch(register, connection, batch_id, **lost)
+                reopened += len(states)
+    return reopened
 
 
-def live_batch(connection: Connection, submission: str) -> bool | None:
-    """Lock a batch's row. False if it is being deleted, and None for a lone document."""
-    sealed = select(batches.c.open_until.is_(None)).where(batches.c.id == submission)
-    return connection.scalar(sealed.with_for_update())
+def drop_results(
+    connection: Connection, which: ColumnElement[bool]
+) -> dict[str | None, dict[str, str]]:
+    """Delete results with their records, and lock their batches.
+
+    Returns the state that each had, in id order, by batch or under None for lone documents. Those
+    of a batch that is being deleted are left out, since nothing of it may be queued again.
+    """
+    drop = delete(results).where(which).returning(results.c.id, results.c.state)
+    states = dict(connection.execute(drop).all())
+    connection.execute(delete(records).where(records.c.id.in_(states)))
+    theirs = select(batches.c.id, batches.c.open_until.is_(None)).order_by(batches.c.id)
+    theirs = theirs.where(batches.c.id.in_({ids.at(key, 0) for key in states}))
+    is_sealed = dict(connection.execute(theirs.with_for_update()).all())
+    dropped: dict[str | None, dict[str, str]] = defaultdict(dict)
+    for key, state in sorted(states.items()):
+        submission = ids.at(key, 0)
+        if submission not in is_sealed:
+            dropped[None][key] = state
+        elif is_sealed[submission]:
+            dropped[submission][key] = state
+    return dropped
 
 
-def _readable_sizes(connection: Connection, page: list[str]) -> dict[str, int]:
+def _readable_sizes(register: Register, page: Sequence[str]) -> dict[str, int]:
     """Characters by id, leaving out rejected rows and files that were never read."""
-    sizes = select(documents.c.id, func.length(documents.c.content) // 3)
-    return dict(
-        connection.execute(sizes.where(documents.c.id.in_(page), ~documents.c.rejected)).all()
-    )
+    sizes = select(documents.c.id, func.length(documents.c.content, type_=Integer) // 3)
+    sizes = sizes.where(documents.c.id.in_(page), ~documents.c.rejected)
+    with register.read() as connection:
+        return dict(connection.execute(sizes).all())
 
 
-def _queue(
-    register: Register,
-    connection: Connection,
-    submission: str,
-    sizes: dict[str, int],
-    states: Counter[str | None],
-) -> None:
-    in_batch = live_batch(connection, submission)
-    if in_batch is False:
-        return
-    batch_id = submission if in_batch else None
+def _queue(connection: Connection, batch_id: str | None, sizes: dict[str, int]) -> None:
+    """One bundle for each run of consecutive documents that fits a lot."""
     turn = next_turn(connection, "segmenter", batch_id)
     runs: list[Bundle] = []
-    for document_id, chars in sizes.items():
-        follows = runs and ids.position_of(runs[-1].last_id) + 1 == ids.position_of(document_id)
+    for key, chars in sizes.items():
+        follows = runs and runs[-1].last_id == ids.at(key, ids.position_of(key) - 1)
         if follows and runs[-1].chars + chars <= LOT_CHARS:
             last = runs.pop()
             runs.append(last.part(last.first_id, last.size + 1, chars=last.chars + chars))
         else:
-            fresh = new_bundle(document_id, "segmenter", batch_id, turn)
-            runs.append(fresh.part(document_id, 1, chars=chars))
+            runs.append(new_bundle(key, "segmenter", batch_id, turn).part(key, 1, chars=chars))
     add_bundles(connection, runs)
-    if batch_id:
-        count_in_batch(
-            register, connection, batch_id, done=-states["done"], failed=-states["failed"]
-        )
