@@ -22,7 +22,15 @@ from guidang_shared.register.database import Register
 from guidang_shared.register.intake.batch import open_batch
 from guidang_shared.register.intake.documents import unfinished_documents
 from guidang_shared.register.migrate import migrate, upgrade
-from guidang_shared.register.review import decisions, forecasts, jobs, numbering, search
+from guidang_shared.register.review import (
+    decisions,
+    forecasts,
+    history,
+    jobs,
+    numbering,
+    search,
+    volumes,
+)
 from guidang_shared.register.review.alike import find_alike
 from guidang_shared.register.review.counting import count_by, count_by_status
 from guidang_shared.register.review.decisions import Ruling, Stale
@@ -145,7 +153,7 @@ def test_a_decision_records_who_and_what_was_before_and_is_undone_exactly(regist
     assert titles(register, status="reviewed", category="生产") == ["甲文"]
     undo(register, outcome)
     assert listed(register, status="doubtful") == [before]
-    undoing, change = decisions.history_of(register, before.id)
+    undoing, change = history.history_of(register, before.id)
     assert (change.by, change.before.category, change.after.category) == ("li", "行政", "生产")
     assert (undoing.kind, undoing.after) == ("undo", change.before)
 
@@ -158,7 +166,7 @@ def test_a_group_with_one_stale_member_changes_nothing(register):
         decide(register, group, category="生产")
     assert raised.value.members["ids"] == [group[1].id]
     assert titles(register, category="生产") == []
-    (decision,) = decisions.list_decisions(register, None, 9)
+    (decision,) = history.list_decisions(register, None, 9)
     assert (decision.by, decision.records, decision.title) == ("wang", 1, "乙")
 
 
@@ -235,8 +243,8 @@ def test_items_are_numbered_by_date_and_late_ones_are_appended(register):
     decide(register, [one(register, "存疑")])
     decide(register, [one(register, "三月")], category="经营", period="Y")
     assert number(register) == first | {"存疑": "0194-WS·2006-D30-XZ-0003"}
-    volume = numbering.list_volumes(register)[0]
-    entries = numbering.volume_entries(register, volume)
+    volume = volumes.list_volumes(register)[0]
+    entries = volumes.volume_entries(register, volume)
     assert [entry.item.title for entry in entries] == ["生产", "三月", "六月", "存疑"]
 
 

@@ -15,10 +15,11 @@ from guidang_shared.records import (
     RetentionAnswer,
     revision_of,
 )
-from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern, Place
 from guidang_shared.review.likeness import ALIKE, CLOSE, Shape
 from guidang_shared.review.verdicts import Reviewing, Verdict
 from guidang_shared.scheme.files import starter_scheme
+from guidang_shared.scheme.parts import Category
 
 DECIDED = Decided(1, "li", 0.0)
 TERM = TermEvidence("食堂", "title", 0, 2, "行政", 3)
@@ -116,7 +117,7 @@ def test_any_title_is_like_itself_and_holds_its_probes(title):
 )
 def test_a_pattern_gives_a_code(pattern, code):
     codes = CodePattern(pattern, "0194", starter_scheme())
-    assert codes.code(codes.series("2016", "D30", "行政"), 7) == code
+    assert codes.code(codes.series(Place("2016", "D30", "行政")), 7) == code
 
 
 @pytest.mark.parametrize(
@@ -125,3 +126,9 @@ def test_a_pattern_gives_a_code(pattern, code):
 def test_a_faulty_pattern_is_refused(pattern):
     with pytest.raises(BadInput):
         CodePattern(pattern, "", starter_scheme())
+
+
+def test_a_category_whose_name_is_not_in_normal_form_can_be_chosen():
+    scheme = replace(starter_scheme(), categories=(Category("行政"), Category("党群(综合)")))
+    settled = Reviewing(scheme).settle(RECORD, Verdict("党群(综合)"), DECIDED)
+    assert settled.category.name == "党群(综合)"

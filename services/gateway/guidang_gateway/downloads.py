@@ -7,9 +7,12 @@ from typing import IO, Literal
 
 from flask import Response, send_file
 
+from guidang_gateway.openapi import BINARY
 from guidang_gateway.views import visible_record
 from guidang_shared.register.lookup import Entry
 from guidang_shared.tables.result_sheet import write_results
+
+A_FILE = {200: {"description": "The file", "content": {"application/octet-stream": BINARY}}}
 
 
 def download(name: str, write: Callable[[IO[bytes]], object]) -> Response:

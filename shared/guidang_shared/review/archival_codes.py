@@ -1,6 +1,8 @@
 """档号: the pattern that archival codes follow."""
 
 import re
+from functools import cache
+from typing import NamedTuple, Self
 
 from guidang_shared.errors import BadInput
 from guidang_shared.scheme.parts import Scheme
@@ -11,6 +13,18 @@ STANDARD_PATTERN = "{fonds}-WS·{year}-{period}-{category}-{item}"
 _ITEM = re.compile(r"\{item(?::0?([1-9]))?\}")
 _PART = re.compile(r"\{(fonds|year|period|category)\}")
 _ITEM_DIGITS = 4
+
+
+class Place(NamedTuple):
+    """What a record's series follows from. What is unknown is empty."""
+
+    year: str
+    period: str
+    category: str
+
+    @classmethod
+    def of(cls, date: str | None, period: str | None, category: str | None) -> Self:
+        return cls(year_of(date), period or "", category or "")
 
 
 class CodePattern:
@@ -31,14 +45,11 @@ class CodePattern:
         self._digits = int(items[0] or _ITEM_DIGITS)
         self._fonds = fonds.strip()
         self._codes = {category.name: category.code for category in scheme.categories}
+        self.series = cache(self._series)
 
-    def series(self, year: str, period: str, category: str) -> str:
-        values = {
-            "fonds": self._fonds,
-            "year": year,
-            "period": period,
-            "category": self._codes.get(category) or category,
-        }
+    def _series(self, place: Place) -> str:
+        category = self._codes.get(place.category) or place.category
+        values = {**place._asdict(), "fonds": self._fonds, "category": category}
         return _PART.sub(lambda part: values[part[1]], self._template)
 
     def code(self, series: str, item: int) -> str:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from guidang_shared.errors import BadInput, Conflict
 from guidang_shared.evidence import Evidence, TermEvidence
 from guidang_shared.records import CategoryAnswer, Decided, Fields, Record, RetentionAnswer
-from guidang_shared.scheme.parts import Scheme, category_spellings
+from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.parts import Scheme
 from guidang_shared.scheme.periods import Periods, due_date
 from guidang_shared.text.dates import parse_date
 from guidang_shared.text.doc_numbers import normal_doc_number
@@ -52,7 +53,7 @@ class Reviewing:
 
     def __init__(self, scheme: Scheme) -> None:
         self._names = scheme.category_names
-        self._categories = category_spellings(scheme.categories)
+        self._categories = Categories(scheme.categories)
         self._periods = Periods(scheme.periods)
 
     def settle(self, record: Record, verdict: Verdict, decided: Decided | None) -> Record:
@@ -62,7 +63,8 @@ class Reviewing:
         fields = _corrected(record.fields, verdict)
         name = self._category(verdict.category, record.category.name)
         evidence = record.category.evidence if name == record.category.name else []
-        evidence = [item for item in evidence if _still_there(item, record.fields, fields)]
+        if fields != record.fields:
+            evidence = [item for item in evidence if _still_there(item, record.fields, fields)]
         return replace(
             record,
             fields=fields,
@@ -78,9 +80,7 @@ class Reviewing:
         if before.retention and self.is_shorter(new, before.retention.period):
             return True
         declared = before.declared.retention if before.declared and not before.decided else None
-        return bool(new and declared and self._periods.read(declared)) and self.is_shorter(
-            new, declared
-        )
+        return bool(declared and self._periods.read(declared)) and self.is_shorter(new, declared)
 
     def is_shorter(self, spelling: str | None, other: str | None) -> bool:
         """True as well for two periods that cannot be compared."""
@@ -92,9 +92,9 @@ class Reviewing:
         )
 
     def _category(self, spelling: str | None, present: str) -> str:
-        if spelling in (None, present):
+        if spelling is None or spelling == present:
             return present
-        if name := self._categories.get(normalise_line(spelling or "").casefold()):
+        if name := self._categories.read(spelling):
             return name
         raise BadInput(f"{spelling} is not a category; choose from {', '.join(self._names[:30])}")
 
@@ -116,17 +116,18 @@ class Reviewing:
 
 
 def _corrected(fields: Fields, verdict: Verdict) -> Fields:
-    def read(given: str | None, present: str | None, normal: Callable[[str], str]) -> str | None:
-        if given is None or given == present:
-            return present
-        return normal(given) if given.strip() else None
-
     return Fields(
-        read(verdict.title, fields.title, normalise_line),
-        read(verdict.doc_number, fields.doc_number, normal_doc_number),
-        read(verdict.author, fields.author, normalise_line),
-        read(verdict.date, fields.date, _date),
+        _field(verdict.title, fields.title, normalise_line),
+        _field(verdict.doc_number, fields.doc_number, normal_doc_number),
+        _field(verdict.author, fields.author, normalise_line),
+        _field(verdict.date, fields.date, _date),
     )
+
+
+def _field(given: str | None, present: str | None, normal: Callable[[str], str]) -> str | None:
+    if given is None or given == present:
+        return present
+    return normal(given) if given.strip() else None
 
 
 def _date(text: str) -> str:

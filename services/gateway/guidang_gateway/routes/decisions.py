@@ -14,8 +14,9 @@ from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.schemes import reviewing
 from guidang_gateway.workbench.sheet_import import ImportReport, SheetImport
 from guidang_shared.errors import BadInput
-from guidang_shared.register.review import decisions
-from guidang_shared.register.review.decisions import Decision, Outcome, Ruling
+from guidang_shared.register.review import decisions, history
+from guidang_shared.register.review.decisions import Outcome, Ruling
+from guidang_shared.register.review.history import Decision
 from guidang_shared.review.verdicts import Unconfirmed, Verdict
 from guidang_shared.tables.reviewed_sheet import read_reviewed
 
@@ -44,7 +45,7 @@ def decide(records: list[dict[str, str]], confirm_shorter: bool, **labels: Any) 
 @blueprint.doc(responses={200: returns(dict[str, list[Decision]], "`decisions`, newest first")})
 def get_decisions(limit: int, cursor: int | None = None) -> Response:
     """List decisions; `cursor` is the last id seen"""
-    return as_json({"decisions": decisions.list_decisions(gateway().register, cursor, limit)})
+    return as_json({"decisions": history.list_decisions(gateway().register, cursor, limit)})
 
 
 @blueprint.post(f"/<int(max={schemas.MAX_SERIAL}):decision_id>/undo")
@@ -56,7 +57,7 @@ def get_decisions(limit: int, cursor: int | None = None) -> Response:
 def undo(decision_id: int, confirm_shorter: bool) -> Response:
     """Undo a decision; only an admin may undo another's"""
     register, by = gateway().register, caller().name
-    decision = decisions.find_decision(register, decision_id)
+    decision = history.find_decision(register, decision_id)
     if decision.by != by and caller().role != "admin":
         raise Forbidden(f"{decision.by} made this decision; correct the records instead")
     if decision.kind == "undo":

@@ -9,24 +9,24 @@ from msgspec import Struct
 
 from guidang_gateway.access import allow, caller
 from guidang_gateway.context import gateway
-from guidang_gateway.downloads import download
+from guidang_gateway.downloads import A_FILE, download
 from guidang_gateway.openapi import returns
 from guidang_gateway.progress import visible_batch
-from guidang_gateway.routes.records import A_FILE
 from guidang_gateway.schemas import WaitQuery
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas
-from guidang_gateway.workbench.catalogue import write_catalogue, write_due_list
+from guidang_gateway.workbench.catalogue import write_catalogue
+from guidang_gateway.workbench.due_list import write_due_list
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
 from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.batches import delete_batch
-from guidang_shared.register.review import numbering
 from guidang_shared.register.review.counting import count_by_status
 from guidang_shared.register.review.events import Event, list_events, log_event
 from guidang_shared.register.review.loading import entry_pages
-from guidang_shared.register.review.numbering import Plan, Volume
+from guidang_shared.register.review.numbering import Plan, plan_numbering
 from guidang_shared.register.review.search import Filter
+from guidang_shared.register.review.volumes import Volume, list_volumes, volume_entries
 from guidang_shared.register.work.backlog import batches_unfinished
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.review.job_kinds import Number
@@ -59,7 +59,7 @@ def get_numbering() -> Response:
     register = gateway().register
     used = next((event.details for event in list_events(register, None, 1, "number")), {})
     pattern, fonds = used.get("pattern", STANDARD_PATTERN), used.get("fonds", "")
-    return as_json(Numbering(pattern, fonds, numbering.list_volumes(register)))
+    return as_json(Numbering(pattern, fonds, list_volumes(register)))
 
 
 @blueprint.get("/numbering/plan")
@@ -69,7 +69,7 @@ def get_numbering() -> Response:
 def get_plan(pattern: str, fonds: str, **which: Any) -> Response:
     """See what numbering would do"""
     codes = CodePattern(pattern, fonds, scheme_of())
-    return as_json(numbering.plan_numbering(gateway().register, codes, Filter(**which)))
+    return as_json(plan_numbering(gateway().register, codes, Filter(**which)))
 
 
 @blueprint.post("/jobs/number")
@@ -96,8 +96,8 @@ def get_catalogue(year: int | None = None, period: str | None = None) -> Respons
     """Download the 归档文件目录 of the numbered records"""
     register = gateway().register
     volumes = [
-        (volume, numbering.volume_entries(register, volume))
-        for volume in numbering.list_volumes(register)
+        (volume, volume_entries(register, volume))
+        for volume in list_volumes(register)
         if (not year or volume.year == f"{year:04}") and period in (None, volume.period)
     ]
     if not volumes:

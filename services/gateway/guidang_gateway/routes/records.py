@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from guidang_gateway.access import allow
 from guidang_gateway.context import gateway
-from guidang_gateway.downloads import download, result_sheet
+from guidang_gateway.downloads import A_FILE, download, result_sheet
 from guidang_gateway.openapi import BINARY, FILES, returns
 from guidang_gateway.progress import is_batch
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.schemes import scheme_of
 from guidang_reader.reading import page_image, table_header
-from guidang_shared.documents import Document
+from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
 from guidang_shared.records import Record, revision_of
@@ -25,7 +25,7 @@ from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.review import search
 from guidang_shared.register.review.alike import find_alike
 from guidang_shared.register.review.counting import count_by, count_by_status
-from guidang_shared.register.review.decisions import Change, history_of
+from guidang_shared.register.review.history import Change, history_of
 from guidang_shared.register.review.loading import decode_record, entry_pages
 from guidang_shared.register.review.search import Filter
 from guidang_shared.review.likeness import CLOSE
@@ -35,7 +35,6 @@ from guidang_shared.scheme.parts import Clause
 blueprint = Blueprint("records", __name__, url_prefix="/v1", description="Finished records")
 
 _TEXT_SHOWN = 5_000
-A_FILE = {200: {"description": "The file", "content": {"application/octet-stream": BINARY}}}
 
 
 class Seen(Struct):
@@ -164,7 +163,7 @@ def list_columns() -> Response:
         return as_json({"columns": table_header(file.name, file.content)})
 
 
-def _finished(record_id: str, with_item: bool = False) -> tuple[Record, object]:
+def _finished(record_id: str, with_item: bool = False) -> tuple[Record, Document | Rejected | None]:
     if not is_batch(record_id):
         entry = find_entry(gateway().register, record_id, with_item=with_item)
         if entry.record:

@@ -1,138 +1,145 @@
-"""归档文件目录 in the nine columns of DA/T 22-2015, and the list of records due for appraisal."""
+"""归档文件目录 in the nine columns of DA/T 22-2015, set up for printing."""
 
 import math
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import IO, Any
+
+import msgspec
+from rustpy_xlsxwriter import Format
 
 from guidang_shared.chinese import period_name
 from guidang_shared.documents import Document
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.loading import decode_record
-from guidang_shared.register.review.numbering import Volume
+from guidang_shared.register.review.volumes import Volume
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import cell_text
-from guidang_shared.tables.writing import Table, sheet_name, write_text, write_workbook
+from guidang_shared.tables.writing import save_sheets, sheet_name, workbook_cell
 
 # Each column's width in characters. Together they fill an A4 page on its side.
-_COLUMNS = {
+_WIDTHS = {
     "序号": 6, "档号": 28, "文号": 21, "责任者": 14, "题名": 38,
     "日期": 10, "密级": 6, "页数": 6, "备注": 12,
 }  # fmt: skip
-_DUE_COLUMNS = {
-    "档号": 30, "文号": 24, "责任者": 20, "题名": 56, "日期": 11, "类别": 10, "保管期限": 10,
-    "到期日期": 12, "复核状态": 10, "鉴定意见": 20, "记录ID": 29,
-}  # fmt: skip
 # The headers under which a user's own sheet, or a document's metadata, has these.
-_OWN = {
-    "secrecy": ("密级", "保密等级", "MJ"),
-    "pages": ("页数", "文件页数", "YS"),
-    "remark": ("备注", "附注", "BZ"),
-    "old_code": ("档号", "原档号", "档案号", "DH"),
+_OWN_HEADERS = {
+    "密级": ("密级", "保密等级", "MJ"),
+    "页数": ("页数", "文件页数", "YS"),
+    "备注": ("备注", "附注", "BZ"),
+    "原档号": ("档号", "原档号", "档案号", "DH"),
 }
-_A4 = 9
+# In points: the title, the year and period, and the header.
+_TOP_HEIGHTS = [34, 30, 24]
+_HEADER_ROW = len(_TOP_HEIGHTS) - 1
+_LAST_COLUMN = len(_WIDTHS) - 1
 _LINE_POINTS = 14
 _TALLEST_ROW = 409
+_A4 = 9
+_PAGE = {
+    "landscape": True,
+    "paper_size": _A4,
+    "margins": {"left": 0.5, "right": 0.5, "top": 0.9, "bottom": 0.6},
+    "fit_to_pages": (1, 0),
+    "repeat_rows": (0, _HEADER_ROW),
+    "footer": "&C第 &P 页　共 &N 页",
+}
 
 
 def write_catalogue(out: IO[bytes], volumes: Iterable[tuple[Volume, Iterable[Entry]]]) -> None:
-    """A sheet for each year and period, set up for printing."""
-    import xlsxwriter
-
-    with tempfile.TemporaryDirectory(prefix="guidang-") as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        workbook = xlsxwriter.Workbook(out, options)
-        text = {"font_name": "宋体", "font_size": 10, "valign": "vcenter"}
-        cell = {**text, "border": 1, "text_wrap": True}
-        styles = {
-            "title": {**text, "font_size": 18, "bold": True, "align": "center_across"},
-            "note": text,
-            "heading": {**cell, "bold": True, "align": "center"},
-            "left": cell,
-            "centre": {**cell, "align": "center"},
-        }
-        formats = {name: workbook.add_format(style) for name, style in styles.items()}
-        names: set[str] = set()
+    """A sheet for each year and period."""
+    names: set[str] = set()
+    sheets, heights, titles, pages = [], {}, {}, {}
+    # The writer needs the rows' heights before the rows, so these wait on disk.
+    with tempfile.TemporaryFile() as spool:
         for volume, entries in volumes:
-            period = period_name(volume.period)
-            sheet = workbook.add_worksheet(sheet_name(f"{volume.year} {period}".strip(), names))
-            _set_up(sheet, formats, f"年度：{volume.year}　　保管期限：{period}")
-            for number, entry in enumerate(entries, 1):
-                _write_row(sheet, formats, number, _catalogue_row(entry, volume))
-        workbook.close()
+            name = sheet_name(f"{volume.year} {period_name(volume.period)}".strip(), names)
+            own = _spool_rows(spool, volume, entries)
+            sheets.append((name, _records(islice(spool, len(own)))))
+            heights[name] = dict(enumerate(_TOP_HEIGHTS + own))
+            titles[name] = _titles(volume)
+            pages[name] = {**_PAGE, "print_area": (0, 0, _HEADER_ROW + len(own), _LAST_COLUMN)}
+        spool.seek(0)
+        save_sheets(
+            out, sheets, row_heights=heights, merge_ranges=titles, page_setup=pages, **_layout()
+        )
 
 
-def _set_up(sheet: Any, formats: dict[str, Any], note: str) -> None:
-    sheet.set_landscape()
-    sheet.set_paper(_A4)
-    sheet.set_margins(left=0.5, right=0.5, top=0.9, bottom=0.6)
-    sheet.fit_to_pages(1, 0)
-    sheet.repeat_rows(0, 2)
-    sheet.set_footer("&C第 &P 页　共 &N 页")
-    sheet.freeze_panes(3, 0)
-    sheet.set_default_row(2 * _LINE_POINTS + 2)
-    sheet.set_row(0, 34)
-    sheet.write_row(0, 0, ["归档文件目录", *[None] * (len(_COLUMNS) - 1)], formats["title"])
-    write_text(sheet, 1, 0, note, formats["note"])
-    sheet.set_row(2, 24)
-    for column, (name, width) in enumerate(_COLUMNS.items()):
-        sheet.set_column(column, column, width)
-        write_text(sheet, 2, column, name, formats["heading"])
+def _spool_rows(spool: IO[bytes], volume: Volume, entries: Iterable[Entry]) -> list[int]:
+    """Returns their heights, since not every spreadsheet program fits a row to wrapped text."""
+    heights = []
+    for number, entry in enumerate(entries, 1):
+        cells = _cells(entry, volume)
+        lines = max(2, *map(_lines, cells, islice(_WIDTHS.values(), 1, None)))
+        heights.append(min(lines * _LINE_POINTS + 4, _TALLEST_ROW))
+        shown = [text and workbook_cell(text) for text in cells]
+        spool.write(msgspec.json.encode([number, *shown]) + b"\n")
+    return heights
 
 
-def _write_row(sheet: Any, formats: dict[str, Any], number: int, cells: list[str]) -> None:
-    # Set here, since not every spreadsheet program fits a row to wrapped text on opening.
-    widths = list(_COLUMNS.values())[1:]
-    lines = max(
-        math.ceil(len(text.encode("gb18030", "replace")) / width)
-        for text, width in zip(cells, widths, strict=True)
-    )
-    row = number + 2
-    if lines > 2:
-        sheet.set_row(row, min(lines * _LINE_POINTS + 4, _TALLEST_ROW))
-    sheet.write_number(row, 0, number, formats["centre"])
-    for column, (text, width) in enumerate(zip(cells, widths, strict=True), 1):
-        write_text(sheet, row, column, text, formats["centre" if width <= 10 else "left"])
+def _lines(text: str | None, width: int) -> int:
+    # A Chinese character is two wide, and takes two bytes.
+    return math.ceil(len(text.encode("gb18030", "replace")) / width) if text else 1
 
 
-def _catalogue_row(entry: Entry, volume: Volume) -> list[str]:
+def _records(spooled: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(_WIDTHS, msgspec.json.decode(line), strict=True)) for line in spooled)
+
+
+def _cells(entry: Entry, volume: Volume) -> list[str | None]:
     record, own = decode_record(entry.record or b""), _own_values(entry)
-    remarks = [own["remark"], own["old_code"] and f"原档号：{own['old_code']}"]
+    remarks = [own.get("备注"), own.get("原档号") and f"原档号：{own['原档号']}"]
     if record.retention and record.retention.period != volume.period:
         remarks.append(f"保管期限已改为{period_name(record.retention.period)}")
     fields = record.fields
-    cells = (
+    return [
         record.archival_code, fields.doc_number, fields.author, fields.title, fields.date,
-        own["secrecy"], own["pages"], "；".join(filter(None, remarks)),
-    )  # fmt: skip
-    return [text or "" for text in cells]
+        own.get("密级"), own.get("页数"), "；".join(filter(None, remarks)),
+    ]  # fmt: skip
 
 
 def _own_values(entry: Entry) -> dict[str, str]:
     item = entry.item if isinstance(entry.item, Document) else Document()
-    given = {
-        "".join(header_of(key).split()).upper(): value
-        for key, value in ((item.metadata or {}) | (item.columns or {})).items()
+    given = (item.metadata or {}) | (item.columns or {})
+    return {
+        name: cell_text(restore_cell(given[key]) or "")
+        for name, key in _own_keys(tuple(given)).items()
     }
-    found = {
-        name: next((given[header] for header in headers if header in given), None)
-        for name, headers in _OWN.items()
+
+
+@lru_cache(maxsize=64)
+def _own_keys(keys: tuple[str, ...]) -> dict[str, str]:
+    by_header = {"".join(header_of(key).split()).upper(): key for key in keys}
+    return {
+        name: found[0]
+        for name, headers in _OWN_HEADERS.items()
+        if (found := [by_header[header] for header in headers if header in by_header])
     }
-    return {name: cell_text(restore_cell(value) or "") for name, value in found.items()}
 
 
-def write_due_list(out: IO[bytes], year: int, entries: Iterable[Entry]) -> None:
-    rows = map(_due_row, entries)
-    table = Table(f"{year}年到期鉴定", list(_DUE_COLUMNS), rows, list(_DUE_COLUMNS.values()))
-    write_workbook(out, [table])
+def _titles(volume: Volume) -> list[tuple[Any, ...]]:
+    title = _text().set_font_size(18).set_bold().set_align("center")
+    note = f"年度：{volume.year}　　保管期限：{period_name(volume.period)}"
+    return [(0, 0, 0, _LAST_COLUMN, "归档文件目录", title), (1, 0, 1, _LAST_COLUMN, note, _text())]
 
 
-def _due_row(entry: Entry) -> list[str | None]:
-    record = decode_record(entry.record or b"")
-    fields, category, retention = record.fields, record.category, record.retention
-    assert category and retention
-    status = "已复核" if record.decided else "待复核" if record.review else "自动通过"
-    return [
-        record.archival_code, fields.doc_number, fields.author, fields.title, fields.date,
-        category.name, period_name(retention.period), retention.due, status, None, record.id,
-    ]  # fmt: skip
+def _layout() -> dict[str, Any]:
+    """The options that every sheet shares."""
+    options = {
+        "header_row": _HEADER_ROW,
+        "freeze_panes": {"row": _HEADER_ROW + 1},
+        "header_format": _boxed("center").set_bold(),
+        "column_widths": list(_WIDTHS.values()),
+        "column_formats": [_boxed("left" if size > 10 else "center") for size in _WIDTHS.values()],
+    }
+    return {name: {"general": value} for name, value in options.items()}
+
+
+def _text() -> Format:
+    return Format().set_font_name("宋体").set_font_size(10).set_align("vcenter")
+
+
+def _boxed(alignment: str) -> Format:
+    return _text().set_border("thin").set_text_wrap().set_align(alignment)

@@ -1,10 +1,6 @@
 """The records whose titles are like a given one."""
 
-from sqlalchemy import (
-    case,
-    or_,
-    select,
-)
+from sqlalchemy import case, or_, select
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register

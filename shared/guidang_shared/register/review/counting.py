@@ -3,10 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import (
-    func,
-    select,
-)
+from sqlalchemy import func, select
 
 from guidang_shared.register.database import Register
 from guidang_shared.register.review.search import STATUSES, YEAR, Filter, Status

@@ -1,22 +1,21 @@
-"""People's decisions on records: making them, undoing them, and their history."""
+"""Making people's decisions on records, and undoing them."""
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, insert, select
 
-from guidang_shared.errors import Conflict, NotFound
+from guidang_shared.errors import Conflict
 from guidang_shared.records import Decided, Record, revision_of
 from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.review.history import Kind
 from guidang_shared.register.review.loading import decode_record, load_records
 from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
-from guidang_shared.register.schema import changes, decisions, results
+from guidang_shared.register.schema import changes, decisions
 from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of
-
-Kind = Literal["review", "import", "undo"]
 
 
 class Stale(Conflict):
@@ -40,26 +39,6 @@ class Outcome(Struct, frozen=True):
     decision: int | None
     records: int
     skipped: int = 0
-
-
-class Decision(Struct, frozen=True):
-    """`title` is that of one of its records."""
-
-    id: int
-    kind: Kind
-    by: str
-    at: float
-    records: int
-    title: str | None
-
-
-class Change(Struct, frozen=True):
-    decision: int
-    kind: Kind
-    by: str
-    at: float
-    before: Verdict
-    after: Verdict
 
 
 def decide(
@@ -152,14 +131,16 @@ def _settled(
 def _reversals(
     connection: Connection, decision: int, present: dict[str, Record]
 ) -> list[tuple[Record, Record]]:
+    """As they are and as they were, for those records on which the decision is the last word."""
+    standing = [key for key, now in present.items() if now.decided and now.decided.id == decision]
+    if not standing:
+        return []
+    # A range, since for a list PostgreSQL may go through all of a large decision each time.
+    among = changes.c.record_id.between(min(standing), max(standing))
     earlier = select(changes.c.record_id, changes.c.record_before)
-    earlier = earlier.where(changes.c.decision == decision, changes.c.record_id.in_(present))
-    pairs = [(present[key], decode_record(then)) for key, then in connection.execute(earlier)]
-    return [
-        (now, then)
-        for now, then in pairs
-        if now.decided and now.decided.id == decision and now.archival_code == then.archival_code
-    ]
+    before = dict(connection.execute(earlier.where(changes.c.decision == decision, among)).all())
+    pairs = [(present[key], decode_record(before[key])) for key in standing]
+    return [(now, then) for now, then in pairs if now.archival_code == then.archival_code]
 
 
 def _check_confirmed(shortened: int, confirmed: bool) -> None:
@@ -172,43 +153,3 @@ def _store(connection: Connection, decision: int, pairs: list[tuple[Record, Reco
     rewrite(connection, [after for _, after in pairs])
     rows = [(old.id, decision, encode(old), encode(verdict_of(new))) for old, new in pairs]
     insert_rows(connection, changes, rows)
-
-
-_ITS_OWN = changes.c.decision == decisions.c.id
-_DECISIONS = select(
-    decisions,
-    select(func.count()).where(_ITS_OWN).scalar_subquery(),
-    select(results.c.title)
-    .where(_ITS_OWN, results.c.id == changes.c.record_id)
-    .limit(1)
-    .scalar_subquery(),
-).order_by(decisions.c.id.desc())
-
-
-def find_decision(register: Register, decision: int) -> Decision:
-    with register.read() as connection:
-        row = connection.execute(_DECISIONS.where(decisions.c.id == decision)).first()
-    if row is None:
-        raise NotFound(f"No decision {decision}")
-    return Decision(*row)
-
-
-def list_decisions(register: Register, before: int | None, limit: int) -> list[Decision]:
-    """Newest first."""
-    page = _DECISIONS.where(decisions.c.id < before) if before else _DECISIONS
-    with register.read() as connection:
-        return [Decision(*row) for row in connection.execute(page.limit(limit))]
-
-
-def history_of(register: Register, record_id: str) -> list[Change]:
-    """Newest first."""
-    history = select(decisions, changes.c.record_before, changes.c.verdict).join(changes)
-    history = history.where(changes.c.record_id == record_id).order_by(decisions.c.id.desc())
-    with register.read() as connection:
-        return [
-            Change(
-                number, kind, by, at,
-                verdict_of(decode_record(before)), msgspec.json.decode(after, type=Verdict),
-            )
-            for number, kind, by, at, before, after in connection.execute(history)
-        ]  # fmt: skip

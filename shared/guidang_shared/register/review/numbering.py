@@ -1,4 +1,4 @@
-"""Giving records their archival codes, and reading them back in the catalogue's order."""
+"""Giving records their archival codes."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,16 +18,14 @@ from sqlalchemy import (
     or_,
     select,
     true,
-    tuple_,
 )
 
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.lookup import Entry
-from guidang_shared.register.review.loading import load_entries
-from guidang_shared.register.review.rewriting import CHUNK, chunks, lock_records, rewrite
+from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
 from guidang_shared.register.review.search import STATUSES, Filter
 from guidang_shared.register.schema import facts, numbers, originals, results, series
-from guidang_shared.review.archival_codes import CodePattern, year_of
+from guidang_shared.review.archival_codes import CodePattern, Place
+from guidang_shared.review.verdicts import verdict_of
 
 _row = results.c
 _UNNUMBERED = _row.archival_code.is_(None) & _row.category.is_not(None)
@@ -83,12 +81,8 @@ def plan_numbering(register: Register, pattern: CodePattern, which: Filter) -> P
     first = select(_row.date, _row.period, _row.category).where(_ready(pattern, which))
     with register.read() as connection:
         row: Any = connection.execute(totals).one()
-        names = [
-            pattern.series(year_of(date), period or "", category)
-            for date, period, category in connection.execute(
-                first.order_by(*_BY_DATE).limit(_SAMPLES)
-            )
-        ]
+        samples = connection.execute(first.order_by(*_BY_DATE).limit(_SAMPLES))
+        names = [pattern.series(Place.of(*sample)) for sample in samples]
         codes = list(map(pattern.code, names, _next_items(connection, names)))
     total, doubtful, duplicates, no_year, no_period = row
     ready = total - doubtful - duplicates - no_year - no_period
@@ -115,20 +109,16 @@ def _number(
     # One numbering at a time: a series that does not exist yet has no row to lock.
     connection.execute(select(facts).where(facts.c.name == "register_id").with_for_update())
     found = list(lock_records(connection, chunk, ready).values())
-    places = [(year_of(r.fields.date), r.retention.period if r.retention else "") for r in found]
-    names = [
-        pattern.series(*place, record.category.name if record.category else "")
-        for record, place in zip(found, places, strict=True)
-    ]
+    places = [Place.of(one.date, one.period, one.category) for one in map(verdict_of, found)]
+    names = [pattern.series(place) for place in places]
     items = _next_items(connection, names)
-    rows = [
-        (record.id, pattern.code(name, item), *place, name, item)
-        for record, place, name, item in zip(found, places, names, items, strict=True)
-    ]
+    rows, numbered = [], []
+    for record, place, name, item in zip(found, places, names, items, strict=True):
+        code = pattern.code(name, item)
+        rows.append((record.id, code, place.year, place.period, name, item))
+        numbered.append(replace(record, archival_code=code))
     insert_rows(connection, numbers, rows)
-    rewrite(
-        connection, [replace(r, archival_code=row[1]) for r, row in zip(found, rows, strict=True)]
-    )
+    rewrite(connection, numbered)
     connection.execute(delete(series).where(series.c.name.in_(set(names))))
     insert_rows(connection, series, list(dict(zip(names, items, strict=True)).items()))
     return len(found)
@@ -142,33 +132,3 @@ def _next_items(connection: Connection, names: list[str]) -> list[int]:
         last[name] = last.get(name, 0) + 1
         items.append(last[name])
     return items
-
-
-class Volume(Struct, frozen=True):
-    """The records numbered under one year and period. Either is empty if it was unknown."""
-
-    year: str
-    period: str
-    records: int
-
-
-def list_volumes(register: Register) -> list[Volume]:
-    place = numbers.c.year, numbers.c.period
-    with register.read() as connection:
-        volumes = select(*place, func.count()).group_by(*place).order_by(*place)
-        return [Volume(*row) for row in connection.execute(volumes)]
-
-
-def volume_entries(register: Register, volume: Volume) -> Iterator[Entry]:
-    order = numbers.c.series, numbers.c.item
-    listed = select(numbers.c.record_id, *order).order_by(*order).limit(CHUNK)
-    listed = listed.where(numbers.c.year == volume.year, numbers.c.period == volume.period)
-    after: Any = "", 0
-    while True:
-        with register.read() as connection:
-            page = connection.execute(listed.where(tuple_(*order) > after)).all()
-            entries = load_entries(connection, [row.record_id for row in page])
-        if not page:
-            return
-        yield from entries
-        after = tuple(page[-1][1:])
