@@ -10,9 +10,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
 import msgspec
+from msgspec.structs import replace
 
 from guidang.streaming import Item, Lot, lots_from, with_records
 from guidang_classifier import stage as classifier
+from guidang_retention import stage as retention
+from guidang_segmenter import stage as segmenter
 from guidang_shared.errors import GuidangError
 from guidang_shared.records import Record
 from guidang_shared.snapshot import Snapshot
@@ -39,13 +42,19 @@ def on_all_cores(items: Iterable[Item], snapshot: Snapshot) -> Iterator[tuple[It
         pending: deque[tuple[Lot, Future[bytes]]] = deque()
         try:
             for lot in lots_from(items):
-                pending.append((lot, pool.submit(_classify, lot)))
+                pending.append((lot, pool.submit(_classify, _without_columns(lot))))
                 while pending and (len(pending) > 2 * cores or pending[0][1].done()):
                     yield from _collect(*pending.popleft())
             while pending:
                 yield from _collect(*pending.popleft())
         except BrokenExecutor:
             raise GuidangError("A classifying process crashed or ran out of memory") from None
+
+
+def _without_columns(lot: Lot) -> Lot:
+    """No stage reads the user's own row, and a rejected one may be nested too deep to pickle."""
+    items = [replace(item, columns=None) if item.columns else item for item in lot.items]
+    return Lot(items, lot.first_number)
 
 
 def _collect(lot: Lot, records: Future[bytes]) -> Iterator[tuple[Item, Record]]:
@@ -57,6 +66,9 @@ def _begin(snapshot: Snapshot) -> None:
     _inherited = snapshot
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # While the parent opens the first file.
+    segmenter.prepare(snapshot)
+    retention.prepare(snapshot)
 
 
 def _exit_with_parent() -> None:

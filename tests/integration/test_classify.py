@@ -46,7 +46,8 @@ several_cores = pytest.mark.skipif(len(psutil.Process().cpu_affinity()) < 2, rea
 def long_catalogue(tmp_path):
     rows = [{"title": f"{(SAFETY, UNION)[n % 2]}（{n}）" if n % 700 else ""} for n in range(12_000)]
     path = tmp_path / "long.jsonl"
-    path.write_text("\n".join(map(json.dumps, rows)))
+    too_deep = '{"题名": "通知", "盒": ' + "[" * 600 + "]" * 600 + "}"
+    path.write_text("\n".join([*map(json.dumps, rows), too_deep]))
     return path
 
 

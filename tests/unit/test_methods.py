@@ -10,10 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from guidang_classifier import stage as classifier
+from guidang_retention import stage as retention
+from guidang_segmenter import stage as segmenter
 from guidang_shared.documents import Document
 from guidang_shared.evidence import ExampleEvidence, RunnerUpEvidence, TermEvidence, WordEvidence
+from guidang_shared.learned.sparse import Rows
 from guidang_shared.scheme.parts import DECISIVE, Category, Clause, Scheme, Term
 from guidang_shared.scheme.periods import Periods
+from guidang_shared.snapshot import Snapshot
 from guidang_trainer.build import METHODS, build_snapshot, starter_snapshot
 from guidang_trainer.learning.papers import mutual_information, spread
 from guidang_trainer.pipeline import run
@@ -49,6 +54,16 @@ def test_an_answer_does_not_depend_on_the_lot(method):
     documents = [*bare(titles(30, seed=2)), Document(text="锅炉检修。" * 900), Document(title="？")]
     alone = [run([document], trained(method), ["x"])[0] for document in documents]
     assert run(documents, trained(method), ["x"] * len(documents)) == alone
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_prepared_snapshot_has_nothing_left_to_build(method, monkeypatch):
+    documents, snapshot = bare(titles(30, seed=2)), Snapshot(trained(method).contents)
+    expected = run(documents, trained(method))
+    for stage in (segmenter, classifier, retention):
+        stage.prepare(snapshot)
+    monkeypatch.delattr(Rows, "transposed")  # Every index of the examples begins with it.
+    assert run(documents, snapshot) == expected
 
 
 @settings(max_examples=40)
