@@ -11,7 +11,6 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
 from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
-from guidang_shared.records import Record
 from guidang_shared.register import snapshots
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.review import forecasts, search
@@ -93,11 +92,9 @@ def _dry_run(job: Running, request: DryRun) -> DryRunReport:
     report = DryRunReport(request.version)
     for documents, records in _pages(job, which):
         job.report("Classifying", report.records / max(total, report.records + 1))
-        changed, doubtful = _with_snapshot(
-            job, _working, trials.forecast, request.version, documents, records
-        )
-        forecasts.add_forecasts(job.register, job.claim.id, changed)
-        trials.add_to_report(report, records, changed, doubtful)
+        page = _with_snapshot(job, _working, trials.forecast, request.version, documents, records)
+        forecasts.add_forecasts(job.register, job.claim.id, page.changed)
+        page.add_to(report)
     if (active := _active_version(job)) != request.version and (reviewed := _reviewed(job)):
         both = _stored(job, request.version), _stored(job, active)
         report.comparison = _working.call(
@@ -152,16 +149,17 @@ def _own_prefix(job: Running) -> str:
 def _reviewed(job: Running) -> list[Document]:
     prefix = _own_prefix(job)
     return [
-        sources.as_example(prefix, *pair)
+        sources.as_example(prefix, document, decode_record(record))
         for page in _pages(job, search.STATUSES["reviewed"])
-        for pair in zip(*page, strict=True)
+        for document, record in zip(*page, strict=True)
     ]
 
 
-def _pages(job: Running, which: Any) -> Iterator[tuple[list[Document], list[Record]]]:
+def _pages(job: Running, which: Any) -> Iterator[tuple[list[Document], list[bytes]]]:
+    """Documents, and their records as stored."""
     for entries in entry_pages(job.register, which):
         whole = [(e.item, e.record) for e in entries if isinstance(e.item, Document) and e.record]
-        yield [item for item, _ in whole], [decode_record(record) for _, record in whole]
+        yield [item for item, _ in whole], [record for _, record in whole]
 
 
 SERVICE = Service("trainer", JobRunner(perform).work, threads=4)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from guidang_shared.documents import Document
 from guidang_shared.errors import GuidangError
 from guidang_shared.records import Declared, Record
@@ -14,6 +16,7 @@ from guidang_trainer.evaluation.scoring import score_records
 
 _KEPT_IN_MEMORY = 3
 _loaded: dict[str, Snapshot] = {}
+_decode = msgspec.json.Decoder(Record).decode
 
 
 class NotLoaded(GuidangError):
@@ -44,32 +47,37 @@ def try_document(stored: Stored, document: Document) -> Record:
     return _run([document], stored.load())[0]
 
 
-def forecast(
-    stored: Stored, documents: Sequence[Document], records: Sequence[Record]
-) -> tuple[list[Forecast], int]:
-    """The records whose answer would change, and how many of all would be in doubt."""
+class Foreseen(NamedTuple):
+    """Of a page of records: those whose answer would change, and how many are in doubt."""
+
+    records: int
+    changed: list[Forecast]
+    doubtful_before: int
+    doubtful_after: int
+
+    def add_to(self, report: DryRunReport) -> None:
+        report.records += self.records
+        report.changed += len(self.changed)
+        report.categories += sum(one.before.category != one.after.category for one in self.changed)
+        report.periods += sum(one.before.period != one.after.period for one in self.changed)
+        report.shorter += sum(one.shorter for one in self.changed)
+        report.doubtful_before += self.doubtful_before
+        report.doubtful_after += self.doubtful_after
+
+
+def forecast(stored: Stored, documents: Sequence[Document], records: Sequence[bytes]) -> Foreseen:
+    """The records come as stored, since pickling one costs nearly as much as classifying it."""
     snapshot = stored.load()
     reviewing = snapshot.cached(_reviewing)
-    changed, doubtful = [], 0
-    for old, new in zip(records, _run(documents, snapshot), strict=True):
+    changed, doubtful_before, doubtful_after = [], 0, 0
+    for old, new in zip(map(_decode, records), _run(documents, snapshot), strict=True):
         before, after = _answer(old), _answer(new)
-        doubtful += after.doubtful
+        doubtful_before += before.doubtful
+        doubtful_after += after.doubtful
         if (before.category, before.period) != (after.category, after.period):
             shorter = reviewing.is_shorter(after.period, before.period)
             changed.append(Forecast(old.id, old.fields.title, before, after, shorter))
-    return changed, doubtful
-
-
-def add_to_report(
-    report: DryRunReport, records: Sequence[Record], changed: list[Forecast], doubtful: int
-) -> None:
-    report.records += len(records)
-    report.changed += len(changed)
-    report.categories += sum(one.before.category != one.after.category for one in changed)
-    report.periods += sum(one.before.period != one.after.period for one in changed)
-    report.shorter += sum(one.shorter for one in changed)
-    report.doubtful_before += sum(bool(record.review) for record in records)
-    report.doubtful_after += doubtful
+    return Foreseen(len(records), changed, doubtful_before, doubtful_after)
 
 
 def compare_stored(
