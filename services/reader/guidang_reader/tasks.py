@@ -36,9 +36,8 @@ def read(worker: Worker) -> None:
 
 def _open(worker: Worker, file: Bundle) -> tuple[str, Items]:
     original = original_of(worker.register, file.first_id)
-    return original.name, read_file(
-        original.name, original.content, original.column_mapping or None
-    )
+    items = read_file(original.name, original.content, original.column_mapping or None)
+    return original.name, items
 
 
 def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
@@ -50,22 +49,6 @@ def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
         worker.broker.wake("ocr")
     else:
         _hand_on(worker, token, item)
-
-
-def _after_bookmark(worker: Worker, file: Bundle, items: Items) -> Items:
-    """Skip the rows stored before. If a parser failed in one pass only, they no longer line up."""
-    if file.size:
-        item = next(islice(items, file.size - 1, None), None)
-        source = Source(item.name) if isinstance(item, Scan) else item and item.source
-        last_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - 1)
-        if source != _source_of(worker, last_id):
-            raise BadInput("The file did not read as it did before")
-    return items
-
-
-def _source_of(worker: Worker, document_id: str) -> Source | None:
-    item = find_entry(worker.register, document_id, with_item=True).item
-    return item.source if item else None
 
 
 def _read_for_batch(worker: Worker, lease: leases.Lease) -> None:
@@ -116,6 +99,22 @@ def _parts(worker: Worker, file: Bundle) -> Iterator[Chunk | Scan]:
             yield from run
         else:
             yield from in_chunks(run)
+
+
+def _after_bookmark(worker: Worker, file: Bundle, items: Items) -> Items:
+    """Skip the rows stored before. If a parser failed in one pass only, they no longer line up."""
+    if file.size:
+        item = next(islice(items, file.size - 1, None), None)
+        source = Source(item.name) if isinstance(item, Scan) else item and item.source
+        last_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - 1)
+        if source != _source_of(worker, last_id):
+            raise BadInput("The file did not read as it did before")
+    return items
+
+
+def _source_of(worker: Worker, document_id: str) -> Source | None:
+    item = find_entry(worker.register, document_id, with_item=True).item
+    return item.source if item else None
 
 
 def _within_limit(name: str, items: Items) -> Items:
