@@ -22,6 +22,7 @@ from guidang_shared.snapshot import Snapshot
 
 # More would wait for the one process that reads and writes.
 _MAX_CORES = 4
+_LOTS_AHEAD = 6
 _RECORDS = msgspec.json.Decoder(list[Record])
 
 _inherited: Snapshot
@@ -29,26 +30,35 @@ _inherited: Snapshot
 
 def on_all_cores(items: Iterable[Item], snapshot: Snapshot) -> Iterator[tuple[Item, Record]]:
     """What `with_records` gives. Forks share the snapshot and jieba's dictionary."""
-    # A fork is safe only on Linux and with no other thread. An encoder uses every core by itself.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1 and not snapshot.encoder
-    cores = min(len(os.sched_getaffinity(0)), _MAX_CORES) if may_fork else 1
-    if cores == 1:
+    if not (pool := _forks(snapshot)):
         yield from with_records(items, snapshot)
         return
-    classifier.prepare(snapshot)  # Its arrays are large, so they are built once and shared.
-    context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(cores, context, _begin, (snapshot,)) as pool:
-        pool.submit(int)  # The first task forks, before reading a file can start a thread.
+    with pool:
         pending: deque[tuple[Lot, Future[bytes]]] = deque()
         try:
             for lot in lots_from(items):
                 pending.append((lot, pool.submit(_classify, _without_columns(lot))))
-                while pending and (len(pending) > 2 * cores or pending[0][1].done()):
+                while pending and (len(pending) > _LOTS_AHEAD or pending[0][1].done()):
                     yield from _collect(*pending.popleft())
             while pending:
                 yield from _collect(*pending.popleft())
         except BrokenExecutor:
             raise GuidangError("A classifying process crashed or ran out of memory") from None
+
+
+def _forks(snapshot: Snapshot) -> ProcessPoolExecutor | None:
+    # A fork is safe only on Linux and with no other thread. An encoder uses every core by itself.
+    if sys.platform != "linux" or threading.active_count() > 1 or snapshot.encoder:
+        return None
+    if (cores := min(len(os.sched_getaffinity(0)), _MAX_CORES)) == 1:
+        return None
+    try:
+        pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _begin, (snapshot,))
+    except OSError:
+        return None  # Its locks need /dev/shm, which some containers lack.
+    classifier.prepare(snapshot)  # Its arrays are large, so they are built once and shared.
+    pool.submit(int)  # The first task forks, before reading a file can start a thread.
+    return pool
 
 
 def _without_columns(lot: Lot) -> Lot:

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from subprocess import PIPE
+from unittest.mock import Mock
 
 import msgspec
 import openpyxl
@@ -81,6 +82,14 @@ def test_a_process_that_dies_fails_the_command(long_catalogue):
         forks[0].kill()
         _, errors = command.communicate(timeout=20)
     assert command.returncode == 1 and b"crashed or ran out of memory" in errors
+
+
+@several_cores
+def test_without_shared_memory_the_command_works_on_one_core(catalogue, monkeypatch):
+    lock = Mock(side_effect=FileNotFoundError)
+    monkeypatch.setattr("multiprocessing.synchronize.SemLock.__init__", lock)
+    monkeypatch.setattr("threading.active_count", lambda: 1)
+    assert "3 in: 2 done" in run(catalogue).stderr and lock.called
 
 
 def test_the_starter_needs_no_scipy():

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from guidang_shared.documents import Document
 from guidang_shared.records import Fields
 
 BODY_CHARS = 6_000
@@ -36,10 +35,3 @@ class Example(Struct, frozen=True, omit_defaults=True, gc=False):
     category: str
     period: str | None = None
     id: str | None = None
-
-    def document(self) -> Document:
-        fields = self.content.fields
-        return Document(
-            self.id, fields.title, fields.doc_number, fields.author, fields.date,
-            text=self.content.body or None, category=self.category, retention=self.period,
-        )  # fmt: skip
