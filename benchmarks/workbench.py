@@ -1,9 +1,9 @@
-"""The workbench with 200,000 records in the register, and the replay of a review."""
+"""The workbench with 200,000 records on each database, and the replay of a review."""
 
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -13,7 +13,7 @@ from benchmarks import measures, replay
 from benchmarks.measures import median_seconds, print_table, read_lines, seconds
 from guidang.client import Client
 from harness.browser import chromium, signed_in
-from harness.servers import eventually
+from harness.servers import PostgresServer, eventually
 from harness.stacks import TOKEN, ServedStack
 
 # Each screen, and what is there once it has drawn all that it waits for.
@@ -33,7 +33,7 @@ _SHOW = """async ([screen, drawn]) => {
         look();
     });
     await until("main.people form");
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await new Promise((resolve) => setTimeout(resolve, 500));
     const started = performance.now();
     location.hash = screen;
     await until(`main:not(.people) ${drawn}`);
@@ -77,44 +77,48 @@ def answer_times(stack: ServedStack, batch: str) -> Iterator[tuple[str, str]]:
             yield f"Screen `#{screen[0]}`, drawn in Chromium", f"{times[2]:.0f}"
 
 
-def watched(stack: ServedStack, action: Callable[[], object]) -> tuple[str, str]:
-    """Seconds, and how far the memory of the gateway's process rose meanwhile."""
-    gateway = stack.child("gateway").children()[0]
-    sizes, finished = [gateway.memory_info().rss], threading.Event()
+def watched(stack: ServedStack, action: Callable[[], object]) -> str:
+    """Seconds, and how far the memory of the gateway and its server processes rose meanwhile."""
+    gateway = stack.child("gateway")
+    processes, finished = [gateway, *gateway.children()], threading.Event()
+
+    def memory() -> int:
+        return sum(process.memory_info().rss for process in processes)
 
     def watch() -> None:
         while not finished.wait(0.02):
-            sizes.append(gateway.memory_info().rss)
+            sizes.append(memory())
 
+    sizes = [memory()]
     threading.Thread(target=watch, daemon=True).start()
     taken = seconds(action)
     finished.set()
-    return f"{taken:.1f}", f"{(max(sizes) - sizes[0]) / 1e6:.0f}"
+    return f"{taken:.1f} s, +{(max(sizes) - sizes[0]) / 1e6:.0f} MB"
 
 
 def long_work(stack: ServedStack, batch: str, size: int) -> Iterator[tuple[object, ...]]:
     client, files = stack.client, {}
 
-    def download(name: str, path: str) -> tuple[str, str]:
+    def download(name: str, path: str) -> str:
         return watched(stack, lambda: files.update({name: client.request("GET", path).data}))
 
-    def job(name: str, body: dict) -> tuple[object, ...]:
+    def job(name: str, body: dict) -> tuple[str, str]:
         result = {}
         cost = watched(stack, lambda: result.update(replay.run_job(client, name, body)))
-        return f"{result['records']:,}", *cost
+        return f"{result['records']:,}", cost
 
     def import_sheet() -> None:
         body, media = urllib3.encode_multipart_formdata({"file": ("all.xlsx", files["all"])})
         path = "/v1/decisions/import?accept_unchanged=true"
         client.request("POST", path, body, {"Content-Type": media})
 
-    yield "Result sheet", f"{size // 10:,}", *download("some", f"/v1/records/export?batch={batch}")
-    yield "Result sheet", f"{size:,}", *download("all", "/v1/records/export")
+    yield "Result sheet", f"{size // 10:,}", download("some", f"/v1/records/export?batch={batch}")
+    yield "Result sheet", f"{size:,}", download("all", "/v1/records/export")
     yield "Dry run", *job("dry-run", {})
-    yield "Importing that sheet, accepting all", f"{size:,}", *watched(stack, import_sheet)
-    numbered, *cost = job("number", {"fonds": "1"})
-    yield "Numbering", numbered, *cost
-    yield "Catalogue", numbered, *download("catalogue", "/v1/catalogue")
+    yield "Importing that sheet, accepting all", f"{size:,}", watched(stack, import_sheet)
+    numbered, cost = job("number", {"fonds": "1"})
+    yield "Numbering", numbered, cost
+    yield "Catalogue", numbered, download("catalogue", "/v1/catalogue")
 
 
 def while_training(client: Client) -> Iterator[tuple[str, str]]:
@@ -124,21 +128,44 @@ def while_training(client: Client) -> Iterator[tuple[str, str]]:
     try_title()
     path = f"/v1/jobs/{client.call('POST', '/v1/jobs/train')['id']}"
     eventually(lambda: client.call("GET", f"{path}?wait=1")["done"], 600)
-    yield "Trying a title", f"{median_seconds(try_title, runs=21) * 1000:.0f}"
+    yield "Trying a title during a training", f"{median_seconds(try_title, runs=21) * 1000:.0f}"
     client.call("POST", f"{path}/cancel")
 
 
-def at_scale(stack: ServedStack, data: Path, size: int) -> None:
-    titles = measures.unlabelled(read_lines(data / "catalogue.jsonl"), size)
+def at_scale(stack: ServedStack, titles: list[dict]) -> tuple[list[tuple], list[tuple]]:
+    """The rows of both tables, for one database."""
+    size = len(titles)
     for start in range(0, size, size // 10):
         batch = stack.client.submit_batch(titles[start : start + size // 10])
         stack.client.wait(batch)
-    counts = stack.client.call("GET", "/v1/records/counts")
-    print(f"{counts['all']:,} records, of which {counts['doubtful']:,} are doubtful\n")
-    print_table(["Request or screen", "Median ms"], answer_times(stack, batch))
-    print_table(["Work", "Records", "Seconds", "Gateway's rise, MB"], long_work(stack, batch, size))
+    answers, work = list(answer_times(stack, batch)), list(long_work(stack, batch, size))
+    return [*answers, *while_training(stack.client)], work
+
+
+@contextmanager
+def served(**settings: object) -> Iterator[ServedStack]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(ServedStack(Path(folder), **settings)) as stack,
+    ):
+        yield stack
+
+
+def compare_databases(titles: list[dict]) -> None:
+    with served() as stack:
+        answers, work = at_scale(stack, titles)
+    with (
+        closing(PostgresServer(durable=True)) as postgres,
+        served(database_url=postgres.new_database()) as stack,
+    ):
+        other_answers, other_work = at_scale(stack, titles)
     print_table(
-        ["While the reviewed records are trained on", "Median ms"], while_training(stack.client)
+        [f"With {len(titles):,} records", "SQLite, ms", "PostgreSQL, ms"],
+        [(*row, other[1]) for row, other in zip(answers, other_answers, strict=True)],
+    )
+    print_table(
+        ["Work", "Records", "SQLite", "PostgreSQL"],
+        [(*row, other[2]) for row, other in zip(work, other_work, strict=True)],
     )
 
 
@@ -147,12 +174,12 @@ def main() -> None:
     arguments.add_argument("--only", choices=["scale", "replay"])
     arguments.add_argument("--records", type=int, default=200_000)
     options = arguments.parse_args()
-    for part in [options.only] if options.only else ["scale", "replay"]:
-        with tempfile.TemporaryDirectory() as folder, closing(ServedStack(Path(folder))) as stack:
-            if part == "scale":
-                at_scale(stack, options.data, options.records)
-            else:
-                replay.compare_ways(stack.client, options.data)
+    if options.only != "replay":
+        catalogue = read_lines(options.data / "catalogue.jsonl")
+        compare_databases(measures.unlabelled(catalogue, options.records))
+    if options.only != "scale":
+        with served() as stack:
+            replay.compare_ways(stack.client, options.data)
 
 
 if __name__ == "__main__":
