@@ -273,3 +273,15 @@ def test_every_screen_is_there_in_english(page):
         visit(page, tab)
         heading = page.locator("main :is(h2, .empty b)").last
         expect(heading).to_have_text(re.compile(r"^[ -~]+$"))
+
+
+def test_a_failed_row_says_where_it_is_and_what_to_do(page):
+    choose_file(page, "坏行.jsonl", "{oops\n" * 21)
+    expect(page.locator("main")).to_contain_text("只上传这几行")
+    page.get_by_text("查看全部 21 条").click()
+    expect(page.locator(".entry").nth(1)).to_contain_text(re.compile("第 2 行.*JSON 格式有误"))
+    expect(page.locator(".record")).to_contain_text("不能手工分类")
+    click(page, "重试")
+    expect(page.locator("#notices")).to_contain_text("没有可重试的记录")
+    visit(page, "日志")
+    expect(page.locator(".notice")).to_have_count(0)

@@ -1,4 +1,4 @@
-"""Archival codes, the catalogue, appraisal, and deleting a batch."""
+"""Archival codes, the catalogue, appraisal, and the log of what cannot be taken back."""
 
 from itertools import chain
 from typing import Any
@@ -11,7 +11,6 @@ from guidang_gateway.access import allow, caller
 from guidang_gateway.context import gateway
 from guidang_gateway.downloads import A_FILE, download
 from guidang_gateway.openapi import returns
-from guidang_gateway.progress import visible_batch
 from guidang_gateway.schemas import WaitQuery
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas
@@ -20,8 +19,6 @@ from guidang_gateway.workbench.due_list import write_due_list
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
 from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.errors import Conflict, NotFound
-from guidang_shared.register.batches import delete_batch
-from guidang_shared.register.review.counting import count_by_status
 from guidang_shared.register.review.events import Event, list_events, log_event
 from guidang_shared.register.review.loading import entry_pages
 from guidang_shared.register.review.numbering import Plan, plan_numbering
@@ -40,15 +37,6 @@ class Numbering(Struct):
     pattern: str
     fonds: str
     volumes: list[Volume]
-
-
-class _HasNumbers(Conflict):
-    def __init__(self, count: int) -> None:
-        super().__init__(
-            f"{count:,} of the batch's records have archival codes; to delete it all the same, "
-            "send `confirm_numbered`. Their codes are not given again"
-        )
-        self.members = {"code": "numbered", "records": count}
 
 
 @blueprint.get("/numbering")
@@ -114,24 +102,6 @@ def get_due_list(**which: Any) -> Response:
     entries = chain.from_iterable(entry_pages(gateway().register, Filter(**which).condition()))
     year = which["due"]
     return download(f"{year}年到期鉴定清册.xlsx", lambda file: write_due_list(file, year, entries))
-
-
-@blueprint.delete("/batches/<batch_id>")
-@blueprint.arguments(schemas.DeletionQuery, location="query", as_kwargs=True)
-@blueprint.doc(responses={204: {"description": "Deleted, and logged"}, 409: schemas.REFUSED})
-def delete(batch_id: str, confirm_numbered: bool) -> Response:
-    """Delete a batch that was sent by mistake, with its files, records and their history"""
-    register, batch = gateway().register, visible_batch(batch_id)
-    counts = count_by_status(register, Filter(batch=batch.id))
-    if counts["numbered"] and not confirm_numbered:
-        raise _HasNumbers(counts["numbered"])
-    log_event(
-        register, "delete_batch", caller().name, batch=batch.id, name=batch.name,
-        owner=batch.owner, records=batch.total, reviewed=counts["reviewed"],
-        numbered=counts["numbered"],
-    )  # fmt: skip
-    delete_batch(register, batch.id)
-    return Response(status=204)
 
 
 @blueprint.get("/events")

@@ -9,6 +9,7 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import MAX_PAGE, PageQuery, WaitQuery, id_field, text_field
 from guidang_shared.documents import MAX_FIELD_CHARS
 from guidang_shared.learned.model import Method
+from guidang_shared.register.review.counting import FACETS
 from guidang_shared.register.review.rewriting import CHUNK
 from guidang_shared.register.review.search import Status
 from guidang_shared.review.archival_codes import STANDARD_PATTERN
@@ -71,7 +72,7 @@ class RecordsQuery(FilterQuery):
 
 
 class CountsQuery(FilterQuery):
-    by = _one_of(("status", "category", "period", "year", "due", "reason"), load_default="status")
+    by = _one_of(("status", *FACETS), load_default="status")
 
 
 class AlikeQuery(FilterQuery):

@@ -50,20 +50,20 @@ class SheetImport:
             with register.read() as connection:
                 found = load_records(connection, [row.id for row in chunk])
             for row in chunk:
-                if record := found.get(row.id):
-                    self._take(row, record)
-                else:
+                if not (record := found.get(row.id)):
                     self._refuse(row, "unknown", f"No finished record has the id {row.id[:40]}")
+                    continue
+                try:
+                    self._take(row, record)
+                except BadInput as error:
+                    self._refuse(row, "invalid", str(error))
 
     def _take(self, row: Reviewed, record: Record) -> None:
-        verdict, revision = Verdict(row.category, row.period, **row.fields), revision_of(record)
+        verdict = Verdict(row.category, row.period, **row.fields)
         if verdict == Verdict():
             self.report.unchanged += 1
-            return None
-        try:
-            settled = self._reviewing.settle(record, verdict, None)
-        except BadInput as error:
-            return self._refuse(row, "invalid", str(error))
+            return
+        settled = self._reviewing.settle(record, verdict, None)
         is_changed = verdict_of(settled) != verdict_of(record)
         if not is_changed and not (self._accept_unchanged and record.review):
             self.report.unchanged += 1
@@ -71,14 +71,13 @@ class SheetImport:
             self._refuse(row, "repeated", "An earlier row has the same id")
         elif row.revision is None:
             self._refuse(row, "invalid", "The row has lost its 修订 cell; export the sheet again")
-        elif row.revision != revision:
+        elif row.revision != revision_of(record):
             self._refuse(row, "stale", "The record has changed since this sheet was exported")
         else:
-            self.rulings[row.id] = Ruling(revision, verdict)
+            self.rulings[row.id] = Ruling(row.revision, verdict)
             self.report.corrected += is_changed
             self.report.accepted += not is_changed
             self.report.shorter += self._reviewing.shortens(record, settled)
-        return None
 
     def _refuse(self, row: Reviewed, code: str, detail: str) -> None:
         self.report.refused += 1

@@ -1,9 +1,10 @@
 """How many finished records there are of each kind."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from guidang_shared.register.database import Register
 from guidang_shared.register.review.search import STATUSES, YEAR, Filter, Status
@@ -30,15 +31,26 @@ def count_by_status(register: Register, which: Filter) -> dict[str, int]:
     }
 
 
+def _year(date: str | None) -> list[str]:
+    return [year_of(date) or "0"]
+
+
+# What each facet is grouped by, which records have it, and the keys that a value counts under.
+FACETS: dict[str, tuple[ColumnElement[Any], ColumnElement[Any], Callable[[str], Iterable[str]]]] = {
+    "category": (_row.category, _row.category, lambda name: [name]),
+    "period": (_row.period, _row.period, lambda code: [code]),
+    "year": (YEAR, _row.category, _year),
+    "due": (_row.due, _row.due, _year),
+    "reason": (_row.doubts, _row.doubts, lambda codes: set(codes.split())),
+}
+
+
 def count_by(register: Register, which: Filter, facet: str) -> dict[str, int]:
-    """By `category`, `period`, `year`, `due` (its year) or `reason`. Year 0 is an unknown one."""
-    column: Any = {"year": YEAR, "reason": _row.doubts}.get(facet, _row.get(facet))
-    present = _row.category if facet == "year" else column
+    """The most frequent first. Year 0 is an unknown one."""
+    column, present, keys_of = FACETS[facet]
     groups = select(column, func.count()).where(present.is_not(None), which.condition())
     counts: Counter[str] = Counter()
     with register.read() as connection:
         for value, size in connection.execute(groups.group_by(column)):
-            keys = [year_of(value) or "0"] if facet in ("year", "due") else [value]
-            for key in set(value.split()) if facet == "reason" else keys:
-                counts[key] += size
+            counts.update(dict.fromkeys(keys_of(value), size))
     return dict(counts.most_common())

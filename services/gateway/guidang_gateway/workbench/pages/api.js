@@ -1,6 +1,6 @@
 // The JSON API. The token travels in a header and never in a cookie, so another site cannot use it.
 
-import { h, notify } from "./dom.js";
+import { h, patiently } from "./dom.js";
 import { t } from "./words.js";
 
 const HEADLINES = {
@@ -8,7 +8,7 @@ const HEADLINES = {
   401: t("令牌无效或已被停用", "The token is not valid"),
   403: t("没有权限，请联系管理员", "Your role may not do this"),
   404: t("没有找到", "Not found"),
-  409: t("与现有状态冲突", "That conflicts with the present state"),
+  409: t("现在不能这样做", "That cannot be done now"),
   413: t("文件或内容过大", "Too large"),
   422: t("内容有误", "That cannot be used"),
   429: t("待处理的文件太多，请稍后再试", "Too much is waiting"),
@@ -76,8 +76,7 @@ export async function getFile(path, query, signal) {
 }
 
 export async function download(path, query) {
-  const slow = setTimeout(notify, 1000, t("正在生成文件，完成后自动下载……", "The file is being made…"));
-  const file = await getFile(path, query).finally(() => clearTimeout(slow));
+  const file = await patiently(getFile(path, query), t("正在生成文件，完成后自动下载……", "The file is being made…"));
   const href = URL.createObjectURL(file);
   h("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
@@ -88,6 +87,16 @@ export function formOf(files, columns = null) {
   for (const file of files) form.append("file", file, file.name);
   if (columns) form.append("columns", JSON.stringify(columns));
   return form;
+}
+
+/** Gives a new signal at each call and aborts the one before, so that no late answer is shown. */
+export function latestOnly(signal) {
+  let latest = new AbortController();
+  return () => {
+    latest.abort();
+    latest = new AbortController();
+    return AbortSignal.any([signal, latest.signal]);
+  };
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,13 +1,10 @@
 // One batch, or all records: progress, counts, downloads and what failed.
 
-import { download, follow, formOf, get, getFile, post, remove } from "./api.js";
-import { ask, button, figure, fill, h, hint, muted, notify, row, table } from "./dom.js";
-import { askForColumns, isAboutColumns } from "./files.js";
-import { said } from "./messages.js";
+import { download, follow, get, post, remove } from "./api.js";
+import { ask, button, figure, fill, h, hint, muted, notify, row } from "./dom.js";
+import { failureList } from "./failures.js";
 import { go, isAdmin, link, periodName } from "./session.js";
 import { count, LABELS, percent, STATUSES, t } from "./words.js";
-
-const FAILURES_SHOWN = 20;
 
 export function stateName(batch) {
   return {
@@ -93,35 +90,6 @@ async function summary(batch, signal) {
       button("CSV", save("csv")),
     ),
     h(".halves", bars("category", categories, String), bars("period", periods, periodName)),
-    statuses.failed > 0 && (await failures(batch, signal)),
+    statuses.failed > 0 && (await failureList(batch, statuses.failed, signal)),
   ];
-}
-
-async function failures(batch, signal) {
-  const { records } = await get("records", { batch, status: "failed", limit: FAILURES_SHOWN }, signal);
-  const retry = async () => {
-    await post(`tasks/${batch}/retry`);
-    go("start", { batch });
-  };
-  const line = ({ record }) => [
-    placeOf(record),
-    isAboutColumns(record.error) ? t("表头认不出或有歧义", "Unclear columns") : said(record.error),
-    isAboutColumns(record.error) && button(t("指定列", "Map columns"), () => readAgain(record), "primary"),
-  ];
-  return h(
-    ".stack",
-    h(".heading", h("h3", t("未能处理", "Failed")), batch && button(t("重试", "Retry"), retry, "plain")),
-    table([t("位置", "Where"), t("原因", "Why"), ""], records.map(line)),
-  );
-}
-
-export function placeOf({ source, source_id }) {
-  const line = source?.row && t(`第 ${source.row} 行`, `row ${source.row}`);
-  return [source?.file, source?.sheet, line].filter(Boolean).join(" · ") || source_id || "";
-}
-
-async function readAgain(record) {
-  const file = await getFile(`records/${record.id}/file`);
-  const columns = await askForColumns(file, record.error);
-  if (columns) go("start", { batch: (await post("batches", formOf([file], columns))).id });
 }

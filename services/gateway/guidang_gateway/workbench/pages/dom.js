@@ -52,11 +52,29 @@ export function select(choices, value = "", properties = {}) {
   return h("select", { ...properties, value }, options);
 }
 
+const cell = (content) => (content instanceof HTMLTableCellElement ? content : h("td", content));
+const line = (cells) => (Array.isArray(cells) ? h("tr", cells.map(cell)) : cells);
+
 export function table(header, rows) {
-  const cell = (content) => (content instanceof HTMLTableCellElement ? content : h("td", content));
-  const line = (cells) => (Array.isArray(cells) ? h("tr", cells.map(cell)) : cells);
   const heading = (name) => (name instanceof HTMLElement ? name : h("th", name));
   return h("table", h("thead", h("tr", header.map(heading))), h("tbody", rows.map(line)));
+}
+
+/** A table that grows on demand. `load(cursor)` gives `rows`, and the `next` cursor if there is one. */
+export async function pagedTable(header, load) {
+  const list = table(header, []);
+  const more = button(t("显示更多", "Show more"), addPage, "plain");
+  let cursor;
+
+  async function addPage() {
+    const { rows, next } = await load(cursor);
+    cursor = next;
+    more.hidden = !next;
+    list.tBodies[0].append(...rows.map(line));
+  }
+
+  await addPage();
+  return [list, more];
 }
 
 export function figure(value, label, href = null, kind = "") {
@@ -66,7 +84,15 @@ export function figure(value, label, href = null, kind = "") {
 export function notify(content, kind = "") {
   const notice = h(`.notice${kind && "."}${kind}`, { onclick: () => notice.remove() }, content);
   document.getElementById("notices").replaceChildren(notice);
-  setTimeout(() => notice.remove(), kind === "bad" ? 15000 : 5000);
+  if (kind !== "waiting") setTimeout(() => notice.remove(), kind === "bad" ? 15000 : 5000);
+  return notice;
+}
+
+/** Shows `message` for as long as `work` goes on past a second. */
+export function patiently(work, message) {
+  let notice;
+  const slow = setTimeout(() => (notice = notify(message, "waiting")), 1000);
+  return work.finally(() => (clearTimeout(slow), notice?.remove()));
 }
 
 /** Resolves to whether it was agreed to. For a grave step Enter declines, and only Y agrees. */

@@ -1,6 +1,6 @@
 // Archival codes, the catalogue, and the list of records due for appraisal.
 
-import { download, get, post } from "./api.js";
+import { download, get, latestOnly, post } from "./api.js";
 import { ask, button, card, checkbox, debounced, figure, fill, h, hint, labelled, muted, notify, row, select, table, ticked } from "./dom.js";
 import { watchJob } from "./jobs.js";
 import { said } from "./messages.js";
@@ -24,16 +24,14 @@ function numberingCard(used, batches, running, signal) {
   };
   const asked = () => Object.fromEntries(Object.entries(inputs).map(([name, { value }]) => [name, value]).filter(([, value]) => value));
   const outcome = h(".stack");
-  let planning = new AbortController();
+  const nextSignal = latestOnly(signal);
 
   async function showPlan() {
-    planning.abort();
-    planning = new AbortController();
     const request = asked();
     if (!request.fonds && inputs.pattern.value.includes("{fonds}")) return fill(outcome, hint(t("请先填写全宗号。", "Give the fonds number first.")));
     try {
-      const plan = await get("numbering/plan", request, AbortSignal.any([signal, planning.signal]));
-      fill(outcome, describe(plan), plan.ready > 0 && row(isAdmin()
+      const plan = await get("numbering/plan", request, nextSignal());
+      fill(outcome, describe(plan, request), plan.ready > 0 && row(isAdmin()
         ? button(t(`为 ${count(plan.ready)} 条记录编号`, `Number ${count(plan.ready)} records`), () => assign(request, plan), "primary")
         : muted(t("由管理员编号", "An admin assigns the codes"))));
     } catch (error) {
@@ -56,7 +54,7 @@ function numberingCard(used, batches, running, signal) {
   }
 
   const planSoon = debounced(showPlan, 250);
-  const form = h(".fields", { oninput: () => (planning.abort(), fill(outcome), planSoon()) },
+  const form = h(".fields", { oninput: () => (nextSignal(), fill(outcome), planSoon()) },
     labelled(t("档号格式", "Pattern"), inputs.pattern), labelled(t("全宗号", "Fonds"), inputs.fonds),
     labelled(t("年度", "Year"), inputs.year), labelled(t("批次", "Batch"), inputs.batch));
   if (running) watch(running.id);
@@ -67,10 +65,10 @@ function numberingCard(used, batches, running, signal) {
     outcome);
 }
 
-function describe(plan) {
+function describe(plan, { batch, year }) {
   const passedOver = [
-    [plan.doubtful, t("待复核，暂不编号", "To review first"), link("review")],
-    [plan.without_year, t("缺少日期", "Without a date"), link("review", { status: "all", year: 0 })],
+    [plan.doubtful, t("待复核，暂不编号", "To review first"), link("review", { batch, year })],
+    [plan.without_year, t("缺少日期", "Without a date"), link("review", { status: "all", batch, year: 0 })],
     [plan.without_period, t("没有保管期限", "Without a period")],
     [plan.duplicates, t("来自重复上传的文件", "From a file sent twice")],
   ];
@@ -102,10 +100,11 @@ function appraisalCard(signal) {
   const year = h("input", { name: "due", type: "number", min: 1, max: 9999, required: true, value: new Date().getFullYear(), "aria-label": t("年度", "Year") });
   const overdue = checkbox(true);
   const outcome = h(".heading");
+  const nextSignal = latestOnly(signal);
   const show = async () => {
     if (!year.validity.valid) return fill(outcome);
     const which = { due: year.value, overdue: overdue.checked };
-    const { all } = await get("records/counts", which, signal);
+    const { all } = await get("records/counts", which, nextSignal());
     fill(outcome, h("b", t(`${count(all)} 条到期`, `Due: ${count(all)}`)), all > 0 && row(
       h("a.button", { href: link("review", { status: "all", ...which }) }, t("查看", "See them")),
       button(t("下载鉴定清册", "Download the list"), () => download("appraisal-list", { year: which.due, overdue: which.overdue }))));

@@ -1,7 +1,7 @@
 // Who decided, numbered, reclassified and deleted, and when.
 
 import { get } from "./api.js";
-import { ask, button, card, fill, h, muted, table } from "./dom.js";
+import { ask, button, card, fill, h, muted, pagedTable } from "./dom.js";
 import { undoDecision } from "./review/deciding.js";
 import { go, isAdmin, session } from "./session.js";
 import { count, DECISION_KINDS, moment, short, t } from "./words.js";
@@ -16,20 +16,10 @@ const ACTIONS = {
 };
 
 export async function logScreen(main, parameters, signal) {
-  async function paged(name, header, line) {
-    const list = table([t("时间", "When"), t("操作人", "Who"), ...header], []);
-    const more = button(t("更早的", "Earlier"), () => addPage(), "plain");
-    let cursor;
-    async function addPage() {
-      const page = (await get(name, { cursor, limit: PAGE_ROWS }, signal))[name];
-      cursor = page.at(-1)?.id;
-      more.hidden = page.length < PAGE_ROWS;
-      list.tBodies[0].append(...page.map((one) => h("tr", [moment(one.at), one.by, ...line(one)].map((cell) => h("td", cell)))));
-    }
-    await addPage();
-    return [list, more];
-  }
-
+  const paged = (name, header, line) => pagedTable([t("时间", "When"), t("操作人", "Who"), ...header], async (cursor) => {
+    const page = (await get(name, { cursor, limit: PAGE_ROWS }, signal))[name];
+    return { rows: page.map((one) => [moment(one.at), one.by, ...line(one)]), next: page[PAGE_ROWS - 1]?.id };
+  });
   const [decisions, events] = await Promise.all([
     paged("decisions", [t("操作", "What"), t("条数", "Records"), ""], (one) => [[muted(DECISION_KINDS[one.kind], "　"), one.title], count(one.records), undoButton(one)]),
     paged("events", [t("操作", "What")], ({ action, details }) => [ACTIONS[action](details)]),

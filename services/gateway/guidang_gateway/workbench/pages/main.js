@@ -30,6 +30,7 @@ let leaving = new AbortController();
 async function showScreen() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
+  document.querySelector(".notice.bad")?.remove();
   if (!token.get()) return fill(app, signInScreen(showScreen));
   [session.me] = await Promise.all([session.me ?? get("me"), loadScheme()]);
   signal.throwIfAborted();

@@ -1,9 +1,9 @@
 // Why a record was classified as it was, and what people have done with it.
 
+import { captionOf, labelsOf } from "../captions.js";
 import { h, hint, muted } from "../dom.js";
 import { periodName } from "../session.js";
 import { decider, DECISION_KINDS, FIELDS, LABELS, moment, percent, t } from "../words.js";
-import { captionOf, labelsOf } from "./queue.js";
 
 const ofKind = (answer, kind) => answer?.evidence.filter((one) => one.kind === kind) ?? [];
 

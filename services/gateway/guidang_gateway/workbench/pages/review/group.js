@@ -1,8 +1,8 @@
 // The records whose titles are like the one in hand. Only ticked ones join its decision.
 
+import { captionOf, labelsOf } from "../captions.js";
 import { button, checkbox, fill, h, key, muted } from "../dom.js";
 import { count, percent, t } from "../words.js";
-import { captionOf, labelsOf } from "./queue.js";
 
 export class Group {
   element = h(".group");

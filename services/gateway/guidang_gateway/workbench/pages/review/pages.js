@@ -29,7 +29,7 @@ export async function pageViewer(element, record, text, signal) {
   }
 
   if (text || isFile) {
-    fill(element, h(".heading", h("h3", t("正文", "Text")), save), h("p.text", text && highlighted(record, "text", text)));
+    fill(element, h(".heading", h("h3", text ? t("正文", "Text") : t("原件", "The file")), save), h("p.text", text && highlighted(record, "text", text)));
   }
   if (isFile) await show(1);
 }

@@ -1,21 +1,14 @@
 // The list of records, loaded a page at a time.
 
-import { get } from "../api.js";
+import { get, latestOnly } from "../api.js";
+import { captionOf, labelsOf } from "../captions.js";
 import { fill, h, muted } from "../dom.js";
-import { periodName } from "../session.js";
+import { said } from "../messages.js";
 import { count, percent, STATUSES, t } from "../words.js";
 
 const LOAD_AHEAD = 15;
 // The lists that a record leaves once a person has settled it.
 const OPEN = ["doubtful", "accepted", "undecided"];
-
-export const captionOf = (record) =>
-  record.fields.title ?? record.fields.doc_number ?? record.source?.file ?? t("（无题名）", "(no title)");
-
-export const labelsOf = (record) => [
-  h("span.tag", record.category?.name ?? STATUSES.failed),
-  record.retention && h("span.tag", periodName(record.retention.period)),
-];
 
 export class Queue {
   heading = h(".heading");
@@ -25,20 +18,20 @@ export class Queue {
   #current = null;
   #next = null;
   #total = 0;
-  #loading = new AbortController();
+  #nextSignal;
+  #loading;
 
   constructor(filter, onSelect, signal) {
     Object.assign(this, { filter, onSelect });
-    signal.addEventListener("abort", () => this.#loading.abort());
+    this.#nextSignal = latestOnly(signal);
     this.element.onscroll = ({ target }) =>
       target.scrollHeight - target.scrollTop < 2 * target.clientHeight && this.#loadMore();
   }
 
   async load() {
-    this.#loading.abort();
-    this.#loading = new AbortController();
+    this.#loading = this.#nextSignal();
     this.#next = null;
-    const page = await get("records", this.filter, this.#loading.signal);
+    const page = await get("records", this.filter, this.#loading);
     this.#rows.clear();
     fill(this.element).scrollTop = 0;
     this.#count(page.total);
@@ -117,7 +110,7 @@ export class Queue {
   async #loadMore() {
     const cursor = this.#next;
     this.#next = null;
-    if (cursor) this.#add(await get("records", { ...this.filter, cursor }, this.#loading.signal));
+    if (cursor) this.#add(await get("records", { ...this.filter, cursor }, this.#loading));
   }
 
   #select(row) {
@@ -138,7 +131,7 @@ function draw({ seen: { record }, element }) {
     element,
     h("span.caption", captionOf(record)),
     h("span.labels", labelsOf(record)),
-    h("span.facts", [record.archival_code, doc_number, author, date].filter(Boolean).join("　")),
+    h("span.facts", said(record.error) ?? [record.archival_code, doc_number, author, date].filter(Boolean).join("　")),
     h("span.sureness", record.decided ? `✓ ${record.decided.by}` : record.category && percent(sureness, 0)),
   );
 }

@@ -1,15 +1,14 @@
 // One record: what it is, why it was classified so, and the reviewer's choice.
 
 import { get, pause } from "../api.js";
-import { placeOf } from "../batch.js";
+import { captionOf, placeOf } from "../captions.js";
 import { button, fill, h, key, labelled, muted } from "../dom.js";
-import { said } from "../messages.js";
+import { failureOf } from "../failures.js";
 import { periodName, session } from "../session.js";
 import { count, FIELDS, LABELS, moment, reasonText, t } from "../words.js";
 import { highlighted, historyOf, pastRecords, reasoning } from "./evidence.js";
 import { Group } from "./group.js";
 import { pageViewer } from "./pages.js";
-import { captionOf } from "./queue.js";
 
 export const PERIOD_KEYS = [..."QWERTY"];
 const CATEGORY_KEYS = [..."1234567890"];
@@ -26,9 +25,10 @@ export class RecordPane {
     Object.assign(this, { seen, record, settle });
     this.chosen = { category: record.category?.name, period: record.retention?.period };
     this.group = new Group((ids) => (markGroup(ids), this.#drawButtons()));
+    this.#commands.G = () => this.group.move(0);
     this.buttons = h(".row.end");
     const slots = { why: h(".halves"), past: h("div"), history: h("div"), original: h(".original") };
-    const main = h(".main", this.#head(), slots.why, this.group.element, slots.past, slots.history);
+    const main = h(".main", this.#head(filter.batch), slots.why, this.group.element, slots.past, slots.history);
     this.parts = [h(".body", main, slots.original), record.category && this.#choices()];
     fill(slots.why, reasoning(record));
     this.#drawButtons();
@@ -65,7 +65,7 @@ export class RecordPane {
     await Promise.all([detail, others()]);
   }
 
-  #head() {
+  #head(batch) {
     const { record } = this;
     const fields = h(".facts");
     const edit = () => {
@@ -88,14 +88,14 @@ export class RecordPane {
     const decided = record.decided && `${record.decided.by} · ${moment(record.decided.at)}`;
     return h(
       ".head",
-      h("p.place", placeOf(record)),
+      placeOf(record) !== captionOf(record) && h("p.place", placeOf(record)),
       h("h1", record.fields.title ? highlighted(record, "title") : captionOf(record)),
       fields,
       h(".row",
         record.review.map((doubt) => h("span.tag.doubt", { title: doubt.reason }, reasonText(doubt))),
         record.duplicate_of && h("span.tag.doubt", t("此文件以前传过", "This file was sent before")),
         decided && h("span.tag.good", t("已复核 ", "Reviewed by "), decided)),
-      record.error && h("p.wrong", said(record.error)),
+      record.error && failureOf(record, batch),
     );
   }
 
@@ -151,7 +151,6 @@ export class RecordPane {
     const { category, retention } = this.record;
     const isChanged = this.chosen.category !== category?.name || this.chosen.period !== retention?.period;
     const others = this.group.members().length;
-    this.#commands.G = () => this.group.move(0);
     fill(
       this.buttons,
       others > 0 && button([t(`连同 ${count(others)} 条同类`, `With ${count(others)} alike`), key("⇧ Enter")], () => this.settle(true)),

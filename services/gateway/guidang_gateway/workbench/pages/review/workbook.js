@@ -1,7 +1,7 @@
 // Reviewing in Excel: the list goes out as a result sheet, and comes back.
 
 import { download, formOf, post } from "../api.js";
-import { ask, button, checkbox, figure, fill, h, hint, notify, table, ticked } from "../dom.js";
+import { ask, button, checkbox, figure, fill, h, hint, notify, patiently, table, ticked } from "../dom.js";
 import { fileButton } from "../files.js";
 import { said } from "../messages.js";
 import { count, t } from "../words.js";
@@ -23,8 +23,14 @@ export function workbookActions(filter, onImport) {
 async function importSheet(files) {
   const acceptRest = checkbox();
   const report = h(".stack");
-  const send = (options) => post("decisions/import", formOf(files), { accept_unchanged: acceptRest.checked, ...options });
-  acceptRest.onchange = async () => fill(report, describe(await send({ dry_run: true })));
+  const send = (options) => patiently(
+    post("decisions/import", formOf(files), { accept_unchanged: acceptRest.checked, ...options }),
+    t("正在读取复核表……", "The sheet is being read…"),
+  );
+  acceptRest.onchange = async () => {
+    acceptRest.disabled = true;
+    fill(report, describe(await send({ dry_run: true }).finally(() => (acceptRest.disabled = false))));
+  };
   await acceptRest.onchange();
   const content = [
     hint(t("读取“判定类别”“判定期限”和各“识别”列中的改动。", "Changes are read from 判定类别, 判定期限 and the 识别 columns.")),

@@ -1,7 +1,7 @@
 // Which stored records a version would change.
 
 import { get, post } from "../api.js";
-import { button, card, checkbox, figure, fill, h, hint, table, ticked } from "../dom.js";
+import { button, card, checkbox, figure, fill, h, hint, pagedTable, ticked } from "../dom.js";
 import { watchJob } from "../jobs.js";
 import { periodName } from "../session.js";
 import { count, FIELDS, LABELS, moment, t } from "../words.js";
@@ -45,23 +45,13 @@ function report({ result, finished_at }) {
   ];
 }
 
-async function changes(id, shorter, signal) {
-  const list = table([FIELDS.title, LABELS.category, LABELS.period], []);
-  const more = button(t("显示更多", "Show more"), () => addPage(), "plain");
+async function changes(id, onlyShorter, signal) {
   const step = (before, after, kind = "") =>
     h("td.unbroken", before === after ? h("span.muted", before) : [`${before ?? "—"} → `, h(`b${kind}`, after ?? "—")]);
-  let cursor;
-
-  async function addPage() {
-    const page = await get(`jobs/${id}/changes`, { cursor, shorter, limit: 50 }, signal);
-    cursor = page.next;
-    more.hidden = !cursor;
-    list.tBodies[0].append(...page.changes.map(({ title, before, after, shorter: isShorter }) => h("tr",
-      h("td", title),
-      step(before.category, after.category),
-      step(periodName(before.period), periodName(after.period), isShorter ? ".wrong" : ""))));
-  }
-
-  await addPage();
-  return h(".scrolling", list, more);
+  const line = ({ title, before, after, shorter }) =>
+    [title, step(before.category, after.category), step(periodName(before.period), periodName(after.period), shorter ? ".wrong" : "")];
+  return h(".scrolling", await pagedTable([FIELDS.title, LABELS.category, LABELS.period], async (cursor) => {
+    const page = await get(`jobs/${id}/changes`, { cursor, shorter: onlyShorter, limit: 50 }, signal);
+    return { rows: page.changes.map(line), next: page.next };
+  }));
 }

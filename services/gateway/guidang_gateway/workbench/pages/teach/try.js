@@ -1,6 +1,6 @@
 // A box that tries any title under one version or two.
 
-import { post } from "../api.js";
+import { latestOnly, post } from "../api.js";
 import { card, debounced, fill, h, muted } from "../dom.js";
 import { highlighted, reasoning } from "../review/evidence.js";
 import { FIELDS, reasonText, t } from "../words.js";
@@ -8,12 +8,10 @@ import { FIELDS, reasonText, t } from "../words.js";
 export function tryCard(versions, signal) {
   const answers = h(".stack");
   const names = versions.length > 1 ? [t("使用中", "Active"), t("候选", "Candidate")] : [];
-  let asking = new AbortController();
+  const nextSignal = latestOnly(signal);
 
   const tryIt = debounced(async () => {
-    asking.abort();
-    asking = new AbortController();
-    const options = { signal: AbortSignal.any([signal, asking.signal]) };
+    const options = { signal: nextSignal() };
     const fields = { title: title.value.replace(/\s/g, " "), author: author.value.replace(/\s/g, " ") };
     const asked = fields.title.trim() ? versions : [];
     const records = await Promise.all(asked.map((version) => post("try", { version, ...fields }, {}, options)));
