@@ -226,6 +226,7 @@ def test_the_catalogue_is_ready_to_print_and_a_file_sent_twice_is_numbered_once(
     ]  # fmt: skip
     assert sheet["E5"].value.startswith("=") and sheet["E5"].data_type == "s"
     assert (sheet.page_setup.orientation, sheet.print_title_rows) == ("landscape", "$1:$3")
+    assert sheet.print_area.endswith("$A$1:$I$5") and sheet.row_dimensions[5].height
     due = {
         year: workbook(http("GET", f"/v1/appraisal-list?year={year}&batch={first}")).active.max_row
         for year in (2036, 2037)

@@ -68,7 +68,7 @@ def write_catalogue(out: IO[bytes], volumes: Iterable[tuple[Volume, Iterable[Ent
 
 
 def _spool_rows(spool: IO[bytes], volume: Volume, entries: Iterable[Entry]) -> list[int]:
-    """Returns their heights, since not every spreadsheet program fits a row to wrapped text."""
+    """Returns their heights, since LibreOffice does not fit a row to wrapped text on opening."""
     heights = []
     for number, entry in enumerate(entries, 1):
         cells = _cells(entry, volume)

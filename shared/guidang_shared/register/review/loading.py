@@ -9,6 +9,7 @@ from guidang_shared.records import Record
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.lookup import Entry
+from guidang_shared.register.review.id_lists import among
 from guidang_shared.register.schema import documents, records, results
 
 decode_record = msgspec.json.Decoder(Record).decode
@@ -18,7 +19,8 @@ PAGE_ROWS = 500
 
 def load_records(connection: Connection, record_ids: Sequence[str]) -> dict[str, Record]:
     """In the order asked, without those that have no result at the moment."""
-    wanted = select(records.c.id, records.c.content).where(records.c.id.in_(record_ids))
+    wanted = select(records.c.id, records.c.content)
+    wanted = wanted.where(among(connection, records.c.id, record_ids))
     found = dict(connection.execute(wanted).all())
     return {key: decode_record(found[key]) for key in record_ids if key in found}
 
@@ -31,7 +33,7 @@ def load_entries(connection: Connection, record_ids: Sequence[str]) -> list[Entr
         select(column).where(its_own).scalar_subquery()
         for column in (documents.c.rejected, documents.c.content)
     ]
-    wanted = select(records, *item).where(records.c.id.in_(record_ids))
+    wanted = select(records, *item).where(among(connection, records.c.id, record_ids))
     found = {
         key: Entry(key, record, decode_item(rejected, content), None)
         for key, record, rejected, content in connection.execute(wanted).all()
