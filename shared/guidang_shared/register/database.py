@@ -14,8 +14,8 @@ from sqlalchemy import Connection, Table, create_engine, event, exc, make_url
 from guidang_shared.errors import BadInput, Conflict, Unavailable
 
 WAIT_SECONDS = 10
-# A frozen process must not keep its row locks.
-_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=5000 -c lock_timeout=10000"
+# A frozen process must not keep its row locks. No query here runs as long as compiling it takes.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=5000 -c lock_timeout=10000 -c jit=off"
 
 
 class Register:

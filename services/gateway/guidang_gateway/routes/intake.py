@@ -1,5 +1,7 @@
 """Documents come in."""
 
+from collections.abc import Callable
+
 from flask import Response, request
 from flask_smorest import Blueprint
 
@@ -7,7 +9,7 @@ from guidang_gateway.access import allow, caller
 from guidang_gateway.bodies import Body
 from guidang_gateway.context import gateway
 from guidang_gateway.openapi import BINARY, FILES, returns, shape
-from guidang_gateway.progress import await_task
+from guidang_gateway.progress import await_new_document, await_task
 from guidang_gateway.schemas import BatchQuery, WaitQuery
 from guidang_gateway.views import Accepted, as_json
 from guidang_shared.documents import Document, PostedDocument
@@ -45,7 +47,7 @@ def post_document() -> Response:
     content = body.one_document()
     document_id = gateway().lone_intake.accept(caller().name, content, _key(), body.fingerprint)
     gateway().waker.wake("segmenter" if isinstance(content, Document) else "reader")
-    return _answer(document_id, query["wait"] if query else 0)
+    return _answer(document_id, query["wait"] if query else 0, await_new_document)
 
 
 @blueprint.post("/batches")
@@ -85,9 +87,11 @@ def _key() -> str | None:
     return scoped_key(caller().name, request.path, key) if key else None
 
 
-def _answer(task_id: str, wait: float) -> Response:
+def _answer(
+    task_id: str, wait: float, outcome: Callable[[str, float], tuple[bool, object]] = await_task
+) -> Response:
     location = {"Location": f"/v1/tasks/{task_id}"}
     if wait:
-        finished, view = await_task(task_id, wait)
+        finished, view = outcome(task_id, wait)
         return as_json(view, 200 if finished else 202, location)
     return as_json(Accepted(task_id, "queued"), 202, location)
