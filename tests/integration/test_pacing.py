@@ -1,6 +1,9 @@
 """When the segmenter is woken. No sweep runs here, so a lost wake-up stays lost."""
 
+import time
+
 import pytest
+from msgspec.structs import replace
 
 from guidang_shared.documents import Document
 from guidang_shared.queue import pacing
@@ -20,8 +23,9 @@ def broker(redis_server, register, monkeypatch):
     return broker
 
 
-def lone_lot(size):
-    return [(new_bundle(str(number), "segmenter"), []) for number in range(size)]
+def lone_lot(size, age=-60):
+    bundle = replace(new_bundle("id", "segmenter"), created_at=time.time() - age)
+    return [(bundle, [])] * size
 
 
 def test_a_stream_gathers_and_its_last_documents_are_not_forgotten(register, broker):
@@ -38,6 +42,7 @@ def test_a_stream_that_callers_wait_for_is_not_held(register, broker):
     assert broker.queued_tasks("segmenter")
 
 
-def test_one_document_is_no_stream(register, broker):
-    pacing.call_for_next_lot(register, broker, lone_lot(1))
+@pytest.mark.parametrize("lot", [{"size": 1}, {"size": 250, "age": 5}], ids=["one", "backlog"])
+def test_what_is_no_stream_is_not_held(register, broker, lot):
+    pacing.call_for_next_lot(register, broker, lone_lot(**lot))
     assert broker.queued_tasks("segmenter")

@@ -9,7 +9,8 @@ from celery.app import trace
 from celery.worker import state
 from celery.worker.consumer import Consumer
 
-from guidang_shared.queue.broker import TASK
+from guidang_shared.queue.celery_app import celery_app
+from guidang_shared.queue.messages import TASK
 from guidang_shared.queue.worker import Worker
 
 
@@ -25,7 +26,7 @@ class _PromptConsumer(Consumer):
 
 def consume(worker: Worker) -> int:
     """Take the role's tasks until SIGTERM or SIGINT. Returns the exit status."""
-    app, service = worker.broker.celery, worker.service
+    app, service = celery_app(worker.broker.url), worker.service
 
     @app.task(name=TASK, shared=False, lazy=False)
     def work(token: str | None) -> None:
@@ -40,7 +41,7 @@ def consume(worker: Worker) -> int:
     logging.getLogger("celery").setLevel(logging.ERROR)
     process = app.WorkController(
         hostname=f"{service.role}@{worker.id}",
-        queues=[worker.broker.key("queue", service.role)],
+        queues=[worker.broker.queue(service.role)],
         pool_cls="solo" if service.threads == 1 else "threads",
         concurrency=service.threads,
         prefetch_multiplier=1 if service.threads == 1 else 8,

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from guidang_shared.queue.broker import Broker
+from guidang_shared.queue.messages import task_message
 
 # Lots that nobody closed, as when their batch was deleted, must not stay for ever.
 _KEEP_SECONDS = 6 * 3600
@@ -18,6 +19,7 @@ _MOVE = """
 local role, holder = unpack(redis.call('HMGET', KEYS[1], 'role', 'holder'))
 if role ~= ARGV[1] or holder ~= ARGV[2] then return 0 end
 redis.call('HSET', KEYS[1], 'role', ARGV[3], 'holder', ARGV[4])
+if KEYS[2] then redis.call('LPUSH', KEYS[2], ARGV[5]) end
 return 1
 """
 
@@ -54,12 +56,12 @@ def take(broker: Broker, token: str, role: str, holder: str) -> Cargo | None:
 
 
 def hand_on(broker: Broker, token: str, held: Position, role: str, cargo: Cargo) -> None:
-    key = broker.key("cargo", token, role)
+    """Queue the lot for the next role, unless it has been taken from its holder."""
+    lot, queue = broker.key("lot", token), broker.queue(role)
+    packed = msgspec.msgpack.encode(cargo)
     with broker.redis() as client, client.pipeline(transaction=False) as pipeline:
-        pipeline.set(key, msgspec.msgpack.encode(cargo), ex=_CARGO_SECONDS)
-        _, still_held = pipeline.eval(_MOVE, 1, broker.key("lot", token), *held, role, "").execute()
-    if still_held:
-        broker.send(role, token)
+        pipeline.set(broker.key("cargo", token, role), packed, ex=_CARGO_SECONDS)
+        pipeline.eval(_MOVE, 2, lot, queue, *held, role, "", task_message(queue, token)).execute()
 
 
 def end(broker: Broker, token: str) -> None:

@@ -6,6 +6,7 @@ stream is left to gather for a moment between lots.
 """
 
 import threading
+import time
 from contextlib import suppress
 
 from guidang_shared.errors import Unavailable
@@ -16,6 +17,8 @@ from guidang_shared.register.work.leases import any_waiting
 
 _GATHER_MILLISECONDS = 50
 _STREAM_DOCUMENTS = 3
+# Documents that took longer than this are part of a backlog, which needs no gathering.
+_FRESH_SECONDS = 0.25
 AWAITED_SECONDS = 1
 
 
@@ -26,8 +29,9 @@ def mark_awaited(broker: Broker) -> None:
 
 
 def call_for_next_lot(register: Register, broker: Broker, finished: Finished) -> None:
-    is_stream = sum(bundle.turn == 0 for bundle, _ in finished) >= _STREAM_DOCUMENTS
-    if is_stream and not _is_awaited(broker):
+    since = time.time() - _FRESH_SECONDS
+    fresh = sum(bundle.turn == 0 and bundle.created_at > since for bundle, _ in finished)
+    if fresh >= _STREAM_DOCUMENTS and not _is_awaited(broker):
         broker.hold_wake_ups("segmenter", _GATHER_MILLISECONDS)
         # The stream may have ended by then, and send no wake-up of its own.
         just_after = _GATHER_MILLISECONDS * 1.1 / 1000
