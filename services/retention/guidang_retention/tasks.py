@@ -21,9 +21,10 @@ def work(worker: Worker, token: str, cargo: flight.Cargo) -> None:
     asks = snapshot.encoder and worker.colleagues["encoder"] and not cargo.second_pass
     put_off = functools.partial(second_opinion.wanted, snapshot=snapshot) if asks else None
     finished = commit_lot(worker.register, token, records, put_off)
-    news.announce(worker.broker, [bundle.first_id for bundle, _ in finished])
-    counters.count_results(worker.broker, finished)
-    flight.end(worker.broker, token)
+    with worker.broker.in_one_trip() as broker:
+        news.announce(broker, [bundle.first_id for bundle, _ in finished])
+        counters.count_results(broker, finished)
+        flight.end(broker, token)
     log.debug("lot committed", extra={"lot": token, "documents": len(records)})
     pacing.call_for_next_lot(worker.register, worker.broker, finished)
     if asks and any_waiting(worker.register, "encoder"):

@@ -1,5 +1,6 @@
 """The Redis connection and the Celery queues on it."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -45,6 +46,14 @@ class Broker:
             yield self.client
         except (redis.RedisError, OSError) as error:
             raise Unavailable(f"Redis is unavailable: {error}") from None
+
+    @contextmanager
+    def in_one_trip(self) -> Iterator["Broker"]:
+        """A broker whose commands are sent together at the end, and so give no answers."""
+        together = copy.copy(self)
+        with self.redis() as client, client.pipeline(transaction=False) as together.client:
+            yield together
+            together.client.execute()
 
     def queue(self, role: str) -> str:
         return self.key("queue", role)

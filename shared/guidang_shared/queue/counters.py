@@ -23,16 +23,14 @@ def count_results(broker: Broker, finished: Finished) -> None:
         totals["accepted"] += len(records) - failed - review
         totals[f"latency:{kind}:{bisect_left(LATENCY_BUCKETS, latency)}"] += len(records)
         totals[f"latency_sum:{kind}"] += latency * len(records)
-    with broker.redis() as client, client.pipeline(transaction=False) as pipeline:
-        for name, amount in totals.items():
-            if amount:
-                pipeline.hincrbyfloat(broker.key("totals"), name, amount)
-        pipeline.execute()
+    for name, amount in totals.items():
+        if amount:
+            count(broker, name, amount)
 
 
-def count(broker: Broker, name: str) -> None:
+def count(broker: Broker, name: str, amount: float = 1) -> None:
     with broker.redis() as client:
-        client.hincrbyfloat(broker.key("totals"), name, 1)
+        client.hincrbyfloat(broker.key("totals"), name, amount)
 
 
 def read_totals(broker: Broker) -> dict[str, float]:

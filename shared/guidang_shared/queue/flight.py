@@ -42,9 +42,9 @@ class Position(NamedTuple):
 
 def begin(broker: Broker, token: str, role: str, holder: str) -> None:
     key = broker.key("lot", token)
-    with broker.redis() as client, client.pipeline() as pipeline:
-        pipeline.hset(key, mapping={"role": role, "holder": holder}).expire(key, _KEEP_SECONDS)
-        pipeline.execute()
+    with broker.redis() as client:
+        client.hset(key, mapping={"role": role, "holder": holder})
+        client.expire(key, _KEEP_SECONDS)
 
 
 def take(broker: Broker, token: str, role: str, holder: str) -> Cargo | None:

@@ -109,13 +109,15 @@ class Worker:
         role = self.service.role
         self.broker.clear_wake_up(role)
         lease = leases.claim(self.register, role, lone_lots, batch_lots)
-        if lease:
-            flight.begin(self.broker, lease.token, role, self.id)
+        if lease is None:
+            return None
+        with self.broker.in_one_trip() as broker:
+            flight.begin(broker, lease.token, role, self.id)
             if lease.more_waiting:
-                self.broker.wake(role)
+                broker.wake(role)
             elif lease.last_lone_lot and role == "segmenter":
                 # No claim could succeed before this lot's commit, which looks for waiting work.
-                self.broker.hold_wake_ups(role)
+                broker.hold_wake_ups(role)
         return lease
 
     def claims(self, batch_lots_each: int = 1) -> Iterator[leases.Lease]:
