@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from urllib.parse import urlencode
+from uuid import uuid4
 
 import jieba
 
@@ -18,23 +19,34 @@ from harness.stacks import TOKEN
 _PROCESSES = 4
 ANNIF_BATCH = 32  # the most that suggest-batch takes
 
-Request = Callable[[object], tuple[str, bytes, str]]
+# A path, a body and headers.
+Post = tuple[str, bytes, dict[str, str]]
+Request = Callable[[object], Post]
+
+_JSON = {"Content-Type": "application/json"}
 
 
-def post_document(document: object, query: str = "") -> tuple[str, bytes, str]:
+def post_document(document: object, query: str = "") -> Post:
     body = json.dumps(document, ensure_ascii=False).encode()
-    return f"/v1/documents{query}", body, "application/json"
+    return f"/v1/documents{query}", body, _JSON | {"Authorization": f"Bearer {TOKEN}"}
 
 
-def annif_suggest(project: str, document: dict) -> tuple[str, bytes, str]:
+def post_once(token: str, document: object) -> Post:
+    """As a scanner should: under a token of its own, and safe to repeat."""
+    path, body, _ = post_document(document)
+    return path, body, _JSON | {"Authorization": f"Bearer {token}", "Idempotency-Key": uuid4().hex}
+
+
+def annif_suggest(project: str, document: dict) -> Post:
     form = urlencode({"text": segmented(document), "limit": 1}).encode()
-    return f"/v1/projects/{project}/suggest", form, "application/x-www-form-urlencoded"
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    return f"/v1/projects/{project}/suggest", form, headers
 
 
-def annif_suggest_batch(project: str, documents: list[dict]) -> tuple[str, bytes, str]:
+def annif_suggest_batch(project: str, documents: list[dict]) -> Post:
     value = {"documents": [{"text": segmented(document)} for document in documents]}
     body = json.dumps(value, ensure_ascii=False).encode()
-    return f"/v1/projects/{project}/suggest-batch?limit=1", body, "application/json"
+    return f"/v1/projects/{project}/suggest-batch?limit=1", body, _JSON
 
 
 def send_each(port: int, request: Request, items: Sequence, pause: float = 0) -> list[float]:
@@ -43,8 +55,7 @@ def send_each(port: int, request: Request, items: Sequence, pause: float = 0) ->
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         for item in items:
             started = time.perf_counter()
-            path, body, media = request(item)
-            headers = {"Content-Type": media, "Authorization": f"Bearer {TOKEN}"}
+            path, body, headers = request(item)
             connection.request("POST", path, body, headers)
             answer = connection.getresponse()
             content = answer.read()

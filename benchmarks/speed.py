@@ -1,9 +1,10 @@
-"""guidang beside Annif, through their APIs, in one run. Each figure is the median of three."""
+"""guidang beside Annif, through their APIs, in one run."""
 
+import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,7 @@ from benchmarks.measures import (
 from harness.stacks import GUIDANG, ServedStack
 
 SETS = ("gov-titles", "headlines", "sogou")
+TURNS = 5
 
 
 class Race:
@@ -45,28 +47,37 @@ class Race:
             work,
             characters or len(documents),
             "characters/s" if characters else "/s",
-            median_seconds(lambda: classify_in_bulk(self.stack.client, documents)),
-            median_seconds(lambda: self._send(self._annif_port, request, batches)),
+            lambda: classify_in_bulk(self.stack.client, documents),
+            lambda: self._send(self._annif_port, request, batches),
         )
 
-    def one_by_one(self, work: str, project: str, documents: list[dict]) -> tuple[str, ...]:
+    def one_by_one(self, work: str, project: str, documents: list[dict], post) -> tuple[str, ...]:
         def ours() -> None:
-            self._send(self.stack.port, clients.post_document, documents)
+            self._send(self.stack.port, post, documents)
             drain(self.stack.client)
 
-        request = partial(clients.annif_suggest, project)
-        theirs = median_seconds(lambda: self._send(self._annif_port, request, documents))
-        return _row(work, len(documents), "/s", median_seconds(ours), theirs)
+        theirs = partial(self._send, self._annif_port, partial(clients.annif_suggest, project))
+        return _row(work, len(documents), "/s", ours, lambda: theirs(documents))
 
     def lone(self, work: str, project: str, documents: list[dict]) -> tuple[str, ...]:
         waiting = partial(clients.post_document, query="?wait=30")
-        ours = clients.send_each(self.stack.port, waiting, documents, pause=0.01)
         request = partial(clients.annif_suggest, project)
-        theirs = clients.send_each(self._annif_port, request, documents, pause=0.01)
+        ours, theirs = [], []
+        for turn in range(TURNS):
+            share = documents[turn::TURNS]
+            ours += clients.send_each(self.stack.port, waiting, share, pause=0.01)
+            theirs += clients.send_each(self._annif_port, request, share, pause=0.01)
         return work, percentiles(ours), percentiles(theirs), ""
 
 
-def _row(work: str, amount: int, unit: str, ours: float, theirs: float) -> tuple[str, ...]:
+def in_turns(*actions: Callable[[], object]) -> list[float]:
+    """The median seconds of each. They alternate, since a shared host's speed drifts."""
+    turns = [[seconds(action) for action in actions] for _ in range(TURNS)]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
+def _row(work: str, amount: int, unit: str, *actions: Callable[[], object]) -> tuple[str, ...]:
+    ours, theirs = in_turns(*actions)
     gap = " " * (unit != "/s")
     rates = (f"{amount / taken:,.0f}{gap}{unit}" for taken in (ours, theirs))
     return work, *rates, f"{theirs / ours:.1f}x"
@@ -77,7 +88,12 @@ def through_the_api(race: Race, data: Path, snapshots: dict[str, Path]) -> Itera
     yield race.bulk("Bulk titles, starter scheme", "gov-titles", catalogue)
     go_live(client, snapshots["gov-titles"])
     yield race.bulk("Bulk titles, `blend` from 303 examples", "gov-titles", catalogue)
-    yield race.one_by_one("One document per request, 8 clients", "gov-titles", catalogue[:4000])
+    secret = client.call("POST", "/v1/tokens", {"name": "scanner", "role": "intake"})["token"]
+    for work, post in (
+        ("One document per request, 8 clients", clients.post_document),
+        ("The same with an intake token and `Idempotency-Key`", partial(clients.post_once, secret)),
+    ):
+        yield race.one_by_one(work, "gov-titles", catalogue[:4000], post)
     yield race.lone("A lone document, post to result", "gov-titles", catalogue[4000:4500])
     switch = seconds(lambda: go_live(client, snapshots["headlines"]))
     headlines = unlabelled(read_lines(data / "headlines/test.jsonl"), 30_000)
@@ -96,20 +112,24 @@ def through_the_api(race: Race, data: Path, snapshots: dict[str, Path]) -> Itera
 
 
 def commands(data: Path, folder: Path, programs: Path, snapshot: Path) -> Iterator[tuple]:
-    def run(*command: object) -> float:
+    def run(*command: object) -> Callable[[], object]:
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return median_seconds(lambda: subprocess.run(list(map(str, command)), check=True, **quiet))
+        return partial(subprocess.run, list(map(str, command)), check=True, **quiet)
 
     catalogue = data / "catalogue.jsonl"
     examples = read_lines(data / "gov-titles/train.jsonl")
-    theirs = run(*peers.fasttext_command(programs, folder, examples), catalogue)
-    for name, options in (("starter scheme", ()), ("`blend`", ("--snapshot", snapshot))):
-        ours = run(*GUIDANG, "classify", catalogue, *options)
+    theirs, starter, blend, title, usage = in_turns(
+        run(*peers.fasttext_command(programs, folder, examples), catalogue),
+        run(*GUIDANG, "classify", catalogue),
+        run(*GUIDANG, "classify", catalogue, "--snapshot", snapshot),
+        run(*GUIDANG, "classify", "--title", "关于召开职工代表大会的通知"),
+        run(*GUIDANG, "--help"),
+    )
+    for name, ours in (("starter scheme", starter), ("`blend`", blend)):
         work = f"`guidang classify`, 31,161 titles, {name}"
         yield work, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}x"
-    title = run(*GUIDANG, "classify", "--title", "关于召开职工代表大会的通知")
     yield "`guidang classify`, one title", f"{title:.2f} s", "", ""
-    yield "`guidang --help`", f"{run(*GUIDANG, '--help'):.2f} s", "", ""
+    yield "`guidang --help`", f"{usage:.2f} s", "", ""
 
 
 def python_api(data: Path, snapshot: Path) -> Iterator[tuple]:
