@@ -14,7 +14,7 @@ import msgspec
 
 from guidang.commands._tables import print_table, printable
 from guidang.files import check_destination, whole_file
-from guidang_shared.chinese import period_name, review_reason
+from guidang_shared.chinese.results import period_name, review_reason
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record

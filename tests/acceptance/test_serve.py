@@ -1,6 +1,7 @@
 """`guidang serve`, as an operator meets it."""
 
 import random
+import select
 import shutil
 import signal
 import socket
@@ -173,3 +174,19 @@ def test_serve_gives_up_on_a_redis_that_never_starts(tmp_path):
         [*GUIDANG, "serve"], env=environment, capture_output=True, text=True, timeout=60
     )
     assert (ended.returncode, "redis process does not start" in ended.stderr) == (1, True)
+
+
+def test_the_stored_token_goes_only_to_the_port_that_was_served(tmp_path):
+    def status(*options):
+        environment = clean_environment(data=stack.data)
+        command = [*GUIDANG, "status", *options]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    with (
+        closing(ServedStack(tmp_path, token="")) as stack,
+        socket.create_server(("127.0.0.1", 0)) as other,
+    ):
+        assert status().returncode == 0
+        refused = status("--url", f"http://127.0.0.1:{other.getsockname()[1]}")
+        assert (refused.returncode, "Set GUIDANG_TOKEN" in refused.stderr) == (2, True)
+        assert not select.select([other], [], [], 0)[0]

@@ -20,7 +20,7 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
     """
     import msgspec
 
-    from guidang.stack.admin_token import make_token, stored_token, token_path
+    from guidang.stack.local_access import make_token, store_address, stored_token, token_path
     from guidang.stack.supervisor import GUIDANG, supervise
     from guidang_shared.runtime.logs import start_logging
     from guidang_shared.settings import load_settings
@@ -28,8 +28,8 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
     settings = load_settings(port=port, data=data)
     start_logging("serve", settings.log_level)
     Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
-    host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    url = f"http://{host}:{settings.port}"
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
     lines = [f"guidang is ready at {url} (open it in a browser; Ctrl-C stops it)"]
     if settings.token is None:
         token = stored_token(settings.data) or make_token(settings.data)
@@ -45,4 +45,8 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
             subprocess.run([*GUIDANG, *submit], env=os.environ | settings.as_environment())
         click.echo("\n".join(lines))
 
-    supervise(settings, on_ready=threading.Thread(target=announce, daemon=True).start)
+    supervise(
+        settings,
+        on_start=lambda: store_address(settings.data, url),
+        on_ready=threading.Thread(target=announce, daemon=True).start,
+    )

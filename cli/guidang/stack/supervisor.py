@@ -27,13 +27,16 @@ GUIDANG = (sys.executable, "-P", "-m", "guidang")
 _MOST_FAILED_STARTS = 3
 
 
-def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
+def supervise(
+    settings: Settings, on_start: Callable[[], None], on_ready: Callable[[], None]
+) -> None:
     """Run until SIGINT, SIGTERM or SIGHUP, and leave nothing behind."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     with _sole_use_of(Path(settings.data)), ExitStack() as cleanup:
         _check_port(settings)
+        on_start()
         servers: list[Child] = []
         if settings.redis_url is None:
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="guidang-"))

@@ -1,4 +1,4 @@
-"""The admin token that `serve` makes when GUIDANG_TOKEN is not set."""
+"""What `serve` leaves in its data folder for the commands: its address, and a token it made."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,18 @@ def token_path(data: str) -> Path:
 
 
 def stored_token(data: str) -> str | None:
-    path = token_path(data)
+    return _stored(token_path(data))
+
+
+def stored_address(data: str) -> str | None:
+    return _stored(Path(data) / "address")
+
+
+def store_address(data: str, url: str) -> None:
+    (Path(data) / "address").write_text(url + "\n")
+
+
+def _stored(path: Path) -> str | None:
     return path.read_text().strip() or None if path.is_file() else None
 
 
