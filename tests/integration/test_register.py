@@ -15,12 +15,12 @@ from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
 from guidang_shared.records import CategoryAnswer, Doubt, Fields, Record
 from guidang_shared.register import ids, lookup, schema, snapshots
-from guidang_shared.register.batches import (
+from guidang_shared.register.batch_removal import (
     cancel_batch,
     delete_abandoned_batches,
     delete_batch,
-    find_batch,
 )
+from guidang_shared.register.batches import find_batch
 from guidang_shared.register.intake import entering
 from guidang_shared.register.intake.batch import GROUP_BYTES, GROUP_FILES, open_batch
 from guidang_shared.register.intake.documents import in_chunks, unfinished_documents

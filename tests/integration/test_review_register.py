@@ -17,7 +17,7 @@ from guidang_shared.records import (
     revision_of,
 )
 from guidang_shared.register import schema, snapshots
-from guidang_shared.register.batches import delete_batch
+from guidang_shared.register.batch_removal import delete_batch
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.batch import open_batch
 from guidang_shared.register.intake.documents import unfinished_documents

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from guidang_shared.chinese import REVIEW_REASONS
+from guidang_shared.chinese.results import REVIEW_REASONS
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
 from guidang_shared.evidence import ClauseEvidence, TermEvidence

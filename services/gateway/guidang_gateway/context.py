@@ -10,7 +10,7 @@ from guidang_gateway.waking import Waker
 from guidang_gateway.webhooks import deliver_in_background
 from guidang_shared.errors import Overloaded
 from guidang_shared.queue.broker import Broker
-from guidang_shared.register.batches import delete_abandoned_batches
+from guidang_shared.register.batch_removal import delete_abandoned_batches
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.lone import LoneIntake
 from guidang_shared.register.migrate import migrate

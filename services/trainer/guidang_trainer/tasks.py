@@ -12,7 +12,6 @@ from guidang_shared.errors import Unavailable
 from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
 from guidang_shared.register import snapshots
-from guidang_shared.register.migrate import migrate
 from guidang_shared.register.review import forecasts, search
 from guidang_shared.register.review.loading import decode_record, entry_pages, spans
 from guidang_shared.register.review.numbering import assign_codes
@@ -143,7 +142,7 @@ def _active_version(job: Running) -> str:
 
 def _own_prefix(job: Running) -> str:
     """Marks the examples that came from this register's records."""
-    return f"{migrate(job.register)}:"
+    return f"{job.worker.register_id}:"
 
 
 def _reviewed(job: Running) -> list[Document]:

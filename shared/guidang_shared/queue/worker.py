@@ -50,7 +50,8 @@ class Worker:
         self.service = service
         self.settings = settings
         self.register = Register(settings.register_url, settings.webhooks)
-        self.broker = Broker(settings.redis_url, migrate(self.register))
+        self.register_id = migrate(self.register)
+        self.broker = Broker(settings.redis_url, self.register_id)
         self.snapshots = SnapshotCache(self.register, self.broker, service.prepare)
         self.stopping = threading.Event()
         # How many workers each role has, as of the last heartbeat.

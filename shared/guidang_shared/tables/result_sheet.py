@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import lru_cache
 from typing import IO, Any, Literal
 
-from guidang_shared.chinese import describe, period_name, review_reason
-from guidang_shared.chinese_messages import in_chinese
+from guidang_shared.chinese.messages import in_chinese
+from guidang_shared.chinese.results import describe, period_name, review_reason
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import Record, revision_of
 from guidang_shared.tables.own_columns import header_of

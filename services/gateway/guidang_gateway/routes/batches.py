@@ -19,7 +19,8 @@ from guidang_gateway.workbench import schemas
 from guidang_shared.documents import Document
 from guidang_shared.errors import Conflict
 from guidang_shared.records import Record
-from guidang_shared.register.batches import Progress, cancel_batch, delete_batch, list_batches
+from guidang_shared.register.batch_removal import cancel_batch, delete_batch
+from guidang_shared.register.batches import Progress, list_batches
 from guidang_shared.register.lookup import Entry, batch_entries
 from guidang_shared.register.review.counting import count_by_status
 from guidang_shared.register.review.events import log_event

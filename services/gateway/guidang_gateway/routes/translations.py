@@ -7,7 +7,7 @@ from guidang_gateway.access import any_role
 from guidang_gateway.openapi import returns
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench.schemas import Messages
-from guidang_shared.chinese_messages import in_chinese
+from guidang_shared.chinese.messages import in_chinese
 
 blueprint = Blueprint("translations", __name__, url_prefix="/v1", description="Messages in Chinese")
 

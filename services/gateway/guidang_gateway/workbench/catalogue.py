@@ -10,7 +10,7 @@ from typing import IO, Any
 import msgspec
 from rustpy_xlsxwriter import Format
 
-from guidang_shared.chinese import period_name
+from guidang_shared.chinese.results import period_name
 from guidang_shared.documents import Document
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.loading import decode_record

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import IO
 
-from guidang_shared.chinese import period_name
+from guidang_shared.chinese.results import period_name
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.loading import decode_record
 from guidang_shared.tables.writing import Table, write_workbook

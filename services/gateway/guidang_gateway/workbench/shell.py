@@ -6,7 +6,7 @@ from flask import Flask, Response, send_from_directory
 
 from guidang_gateway.access import public
 from guidang_gateway.views import as_json
-from guidang_shared.chinese import REVIEW_REASONS
+from guidang_shared.chinese.results import REVIEW_REASONS
 
 PAGES = Path(__file__).parent / "pages"
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert, update
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput, Conflict, GuidangError, TooLarge, Unavailable
 from guidang_shared.register import ids
-from guidang_shared.register.batches import delete_batch, withdraw_if_abandoned
+from guidang_shared.register.batch_removal import delete_batch, withdraw_if_abandoned
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import in_chunks
 from guidang_shared.register.intake.entering import file_chunk
@@ -142,7 +142,7 @@ def open_batch(register: Register, owner: str, key: str | None) -> Iterator[Open
 
 
 def _take_key(connection: Connection, key: str, batch_id: str) -> Earlier | None:
-    earlier = find_earlier(connection, key)
+    earlier = find_earlier(connection, [key]).get(key)
     if earlier and earlier.fingerprint:
         return earlier
     if earlier and not withdraw_if_abandoned(connection, earlier.task_id):

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, bindparam, select
 from guidang_shared.errors import BadInput, Conflict
 from guidang_shared.register.schema import idempotency_keys
 
-_FIND = select(idempotency_keys.c.fingerprint, idempotency_keys.c.task_id).where(
-    idempotency_keys.c.key == bindparam("key")
+_FIND = select(idempotency_keys).where(
+    idempotency_keys.c.key.in_(bindparam("keys", expanding=True))
 )
 
 
@@ -31,6 +31,6 @@ def scoped_key(owner: str, route: str, key: str) -> str:
     return hashlib.sha256(f"{owner}\n{route}\n{key}".encode()).hexdigest()
 
 
-def find_earlier(connection: Connection, key: str) -> Earlier | None:
-    row = connection.execute(_FIND, {"key": key}).first()
-    return Earlier(*row) if row else None
+def find_earlier(connection: Connection, keys: list[str]) -> dict[str, Earlier]:
+    rows = connection.execute(_FIND, {"keys": keys}).all() if keys else []
+    return {key: Earlier(fingerprint, task_id) for key, fingerprint, task_id in rows}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from guidang_shared.documents import Document
@@ -44,28 +44,32 @@ class LoneIntake:
             return self._write(group)
 
     def _write(self, group: list[_Request]) -> list[Earlier]:
-        outcomes, rows, work = [], [], []
+        outcomes, keys, rows, work = [], [], [], []
         with self._register.write() as connection:
+            earlier = find_earlier(connection, [request.key for request in group if request.key])
             for request in group:
-                if request.key and (earlier := find_earlier(connection, request.key)):
-                    outcomes.append(earlier)
+                if request.key in earlier:
+                    outcomes.append(earlier[request.key])
                     continue
                 document_id = ids.file_id(ids.new_submission(), 0)
-                chunk, role = _enter(connection, request, document_id)
-                rows.append((document_id, request.owner, role == "reader", chunk.contents[0]))
-                bundle = new_bundle(document_id, role)
-                work.append(msgspec.structs.replace(bundle, chars=chunk.chars))
                 outcomes.append(Earlier(request.fingerprint, document_id))
+                if request.key:
+                    earlier[request.key] = outcomes[-1]
+                    keys.append((request.key, *outcomes[-1]))
+                chunk, role = _enter(connection, request.content, document_id)
+                rows.append((document_id, request.owner, role == "reader", chunk.contents[0]))
+                work.append(replace(new_bundle(document_id, role), chars=chunk.chars))
+            insert_rows(connection, idempotency_keys, keys)
             insert_rows(connection, documents, rows)
             add_bundles(connection, work)
         return outcomes
 
 
-def _enter(connection: Connection, request: _Request, document_id: str) -> tuple[Chunk, str]:
-    """Store the request's key and file. Returns its document, or a stand-in, and its first role."""
-    if request.key:
-        insert_rows(connection, idempotency_keys, [(request.key, request.fingerprint, document_id)])
-    if isinstance(request.content, Document):
-        return next(in_chunks([request.content])), "segmenter"
-    add_original(connection, document_id, request.content)
-    return placeholder(request.content.name, "reader"), "reader"
+def _enter(
+    connection: Connection, content: Document | Original, document_id: str
+) -> tuple[Chunk, str]:
+    """The document and its first role. A file is stored, and a stand-in takes its place."""
+    if isinstance(content, Document):
+        return next(in_chunks([content])), "segmenter"
+    add_original(connection, document_id, content)
+    return placeholder(content.name, "reader"), "reader"

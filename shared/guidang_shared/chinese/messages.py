@@ -1,4 +1,4 @@
-"""The server's English messages in Chinese, by the templates in chinese_messages.toml.
+"""The server's English messages in Chinese, by the templates in messages.toml.
 
 Messages are raised, stored and served in English, so a finished one is matched back to its
 template. Where several fit, the one that accounts for most of the English wins.
@@ -47,7 +47,7 @@ def in_chinese(message: str) -> str:
 
 def read_catalogue() -> dict[str, dict[str, str]]:
     return tomllib.loads(
-        files("guidang_shared").joinpath("chinese_messages.toml").read_text("utf-8")
+        files("guidang_shared.chinese").joinpath("messages.toml").read_text("utf-8")
     )
 
 
