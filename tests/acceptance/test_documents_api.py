@@ -83,6 +83,14 @@ def test_an_oversized_document_is_refused_before_it_is_sent(stack):
         assert connection.recv(4096).startswith(b"HTTP/1.1 413")
 
 
+def test_a_batch_that_ends_early_is_refused_with_the_cause(stack):
+    with half_sent(stack, "/v1/batches", lines(VOUCHERS) + b"\n", 10_000) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        answer = connection.makefile("rb").read()
+    assert answer.startswith(b"HTTP/1.1 400")
+    assert b"stopped before its end" in answer
+
+
 def test_a_bad_line_fails_alone_with_its_number(http):
     body = lines({"id": 1, "title": "党费收缴"}, "{oops", "", {"id": "x", "title": []}, VOUCHERS)
     batch_id = http("POST", "/v1/batches", body=body, headers=LINES).json()["id"]

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 import msgspec
 from flask import Flask, Response, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntityTooLarge
 
 from guidang_shared import errors
 
@@ -48,6 +48,8 @@ def _from_http_error(error: HTTPException) -> Response:
     detail = error.description or error.name
     if invalid := getattr(error, "data", {}).get("messages"):
         detail = "; ".join(_complaints(invalid, ()))
+    elif isinstance(error, ClientDisconnected):
+        detail = "The request stopped before its end, so nothing of it was stored"
     elif isinstance(error, RequestEntityTooLarge):
         detail = (
             f"The request is past this route's limit of {request.max_content_length:,} bytes"
