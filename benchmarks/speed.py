@@ -94,6 +94,9 @@ def through_the_api(race: Race, data: Path, snapshots: dict[str, Path]) -> Itera
         ("The same with an intake token and `Idempotency-Key`", partial(clients.post_once, secret)),
     ):
         yield race.one_by_one(work, "gov-titles", catalogue[:4000], post)
+    waiting = partial(clients.post_document, query="?wait=30")
+    work = "8 clients that each wait for their result"
+    yield race.one_by_one(work, "gov-titles", catalogue[:1000], waiting)
     yield race.lone("A lone document, post to result", "gov-titles", catalogue[4000:4500])
     switch = seconds(lambda: go_live(client, snapshots["headlines"]))
     headlines = unlabelled(read_lines(data / "headlines/test.jsonl"), 30_000)
