@@ -5,14 +5,17 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from benchmarks.measures import (
+    TURNS,
     classify_in_bulk,
     go_live,
+    in_turns,
     megabytes,
     parser,
     percentiles,
@@ -71,23 +74,36 @@ def beside_a_batch(stack: ServedStack, catalogue: list[dict]) -> Iterator[tuple]
         yield f"{name} memory, idle and at its peak", f"{before:.0f} MB, {peak:.0f} MB"
 
 
-def to_a_million(stack: ServedStack, catalogue: list[dict], total: int) -> Iterator[tuple]:
-    documents, client = unlabelled(catalogue, total // 10), stack.client
-    for step in range(1, 11):
-        rate = len(documents) / seconds(lambda: classify_in_bulk(client, documents))
-        known = client.submit(catalogue[step], wait=30)["id"]
-        time.sleep(1)
-        polls = [seconds(lambda known=known: client.task(known)) for _ in range(500)]
-        stored = (stack.data / "register.sqlite").stat().st_size / (step * len(documents))
-        memory = f"{megabytes(stack.processes()):,.0f} MB"
-        if step in (1, 2, 5, 9, 10):
-            yield (
-                f"{step * len(documents):,}",
-                f"{rate:,.0f}/s",
-                memory,
-                percentiles(polls),
-                f"{stored:,.0f}",
-            )
+def young_and_full(stacks: list[ServedStack], catalogue: list[dict], total: int) -> Iterator[tuple]:
+    """Two stacks take the same work in turns: one from empty, the other from `total` records."""
+    young, full = stacks
+    for _ in range(10):
+        classify_in_bulk(full.client, unlabelled(catalogue, total // 10))
+    documents = unlabelled(catalogue, total // 25)
+    times = in_turns(*(partial(classify_in_bulk, stack.client, documents) for stack in stacks))
+    known = {stack: stack.client.submit(catalogue[0], wait=30)["id"] for stack in stacks}
+    time.sleep(1)
+    polls = [
+        [seconds(partial(stack.client.task, known[stack])) for stack in stacks] for _ in range(500)
+    ]
+    for stack, taken, own_polls in zip(stacks, times, zip(*polls, strict=True), strict=True):
+        before = 0 if stack is young else total
+        after = before + TURNS * len(documents)
+        yield (
+            f"{before:,} to {after:,}",
+            f"{len(documents) / taken:,.0f}/s",
+            f"{megabytes(stack.processes()):,.0f} MB",
+            percentiles(own_polls),
+            f"{(stack.data / 'register.sqlite').stat().st_size / after:,.0f}",
+        )
+
+
+@contextmanager
+def settled(folder: Path, snapshot: Path) -> Iterator[ServedStack]:
+    with closing(ServedStack(folder)) as stack:
+        time.sleep(10)  # the side workers start after the stack is ready
+        go_live(stack.client, snapshot)
+        yield stack
 
 
 def main() -> None:
@@ -98,21 +114,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         snapshot = trained(options.data, "gov-titles", folder)
-        runs = (
-            (
-                ("While 200,000 rows run", "Measured"),
-                lambda stack: beside_a_batch(stack, catalogue),
-            ),
-            (
+        with settled(folder / "busy", snapshot) as stack:
+            print_table(("While 200,000 rows run", "Measured"), beside_a_batch(stack, catalogue))
+        with (
+            settled(folder / "young", snapshot) as young,
+            settled(folder / "full", snapshot) as full,
+        ):
+            print_table(
                 ("Records", "Throughput", "Stack memory", "Status poll", "Bytes a record"),
-                lambda stack: to_a_million(stack, catalogue, options.records),
-            ),
-        )
-        for number, (header, rows) in enumerate(runs):
-            with closing(ServedStack(folder / str(number))) as stack:
-                time.sleep(10)  # the side workers start after the stack is ready
-                go_live(stack.client, snapshot)
-                print_table(header, rows(stack))
+                young_and_full([young, full], catalogue, options.records),
+            )
 
 
 if __name__ == "__main__":

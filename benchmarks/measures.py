@@ -15,6 +15,8 @@ from guidang.client import Client
 from harness.servers import eventually
 from harness.stacks import GUIDANG
 
+TURNS = 5
+
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
@@ -65,6 +67,12 @@ def seconds(action: Callable[[], object]) -> float:
 
 def median_seconds(action: Callable[[], object], runs: int = 3) -> float:
     return statistics.median(seconds(action) for _ in range(runs))
+
+
+def in_turns(*actions: Callable[[], object]) -> list[float]:
+    """The median seconds of each. They alternate, since a shared host's speed drifts."""
+    turns = [[seconds(action) for action in actions] for _ in range(TURNS)]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
 def percentiles(times: Sequence[float]) -> str:

@@ -1,6 +1,5 @@
 """guidang beside Annif, through their APIs, in one run."""
 
-import statistics
 import subprocess
 import tempfile
 import time
@@ -12,9 +11,11 @@ from pathlib import Path
 import guidang
 from benchmarks import clients, peers
 from benchmarks.measures import (
+    TURNS,
     classify_in_bulk,
     drain,
     go_live,
+    in_turns,
     median_seconds,
     megabytes,
     parser,
@@ -28,7 +29,6 @@ from benchmarks.measures import (
 from harness.stacks import GUIDANG, ServedStack
 
 SETS = ("gov-titles", "headlines", "sogou")
-TURNS = 5
 
 
 class Race:
@@ -68,12 +68,6 @@ class Race:
             ours += clients.send_each(self.stack.port, waiting, share, pause=0.01)
             theirs += clients.send_each(self._annif_port, request, share, pause=0.01)
         return work, percentiles(ours), percentiles(theirs), ""
-
-
-def in_turns(*actions: Callable[[], object]) -> list[float]:
-    """The median seconds of each. They alternate, since a shared host's speed drifts."""
-    turns = [[seconds(action) for action in actions] for _ in range(TURNS)]
-    return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
 def _row(work: str, amount: int, unit: str, *actions: Callable[[], object]) -> tuple[str, ...]:
