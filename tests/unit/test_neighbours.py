@@ -106,3 +106,8 @@ def test_sparse_rows_compute_as_dense_ones_do(first, second):
 def test_a_product_of_many_terms_is_the_same_in_blocks(monkeypatch):
     monkeypatch.setattr(sparse, "_TERMS_AT_ONCE", 3_000)
     assert rows(QUERIES).times(rows(EXAMPLES).transposed()) == pytest.approx(COSINES, abs=1e-5)
+
+
+def test_a_large_product_is_the_dense_one_too():
+    first, second = np.random.default_rng(1).integers(0, 4, (2, 200, 200)).astype(np.float32)
+    assert np.array_equal(rows(first).times(rows(second)), first @ second)

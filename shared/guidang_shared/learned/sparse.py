@@ -20,6 +20,8 @@ _VALUE_BITS = 19
 _ROW_BITS = 22
 # As many as stay in the processor's cache.
 _TERMS_AT_ONCE = 50_000
+# SciPy multiplies three times as fast, which past this many values repays its import.
+_WORTH_SCIPY = 20_000
 
 
 class Rows(Struct, frozen=True, eq=False):
@@ -137,6 +139,8 @@ class Rows(Struct, frozen=True, eq=False):
 
     def times(self, other: "Rows") -> np.ndarray:
         """The matrix product as an array, a few rows at a time if each has many terms."""
+        if len(other.values) > _WORTH_SCIPY:
+            return (self.matrix() @ other.matrix()).toarray()
         terms = (other.starts[1:].take(self.columns) - other.starts.take(self.columns)).sum()
         step = max(1, _TERMS_AT_ONCE * len(self) // (int(terms) + 1))
         sums = np.zeros((len(self), other.width), np.float32)
