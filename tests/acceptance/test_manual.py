@@ -33,7 +33,7 @@ NOT_RUN = {
     "pip install": "installs",
     "@db/guidang": "needs other machines; test_compose.py runs the same commands",
     "docker compose": "needs a container engine; test_compose.py validates the file",
-    "python -m benchmarks": "takes up to half an hour, and needs the evaluation data",
+    "python -m benchmarks": "takes many minutes, and needs the evaluation data",
     "hf download": "downloads a model",
 }
 CATALOGUES = {
