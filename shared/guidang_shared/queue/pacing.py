@@ -1,6 +1,6 @@
 """When the segmenter is called for its next lot.
 
-A lot costs as much as a hundred titles, whatever its size. Taken as fast as they come, a stream of
+Even the smallest lot costs as much as a hundred titles. Taken as fast as they come, a stream of
 lone documents would fill a core with tiny lots. So while no caller is waiting for a result, such a
 stream is left to gather for a moment between lots.
 """

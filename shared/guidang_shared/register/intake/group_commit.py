@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Request = TypeVar("Request")
 Outcome = TypeVar("Outcome")
 
-# How long a group waits to be as large as the last. A client that is alone never waits.
+# How long a group waits to be as large as the last. After a group of one, none waits.
 _GATHER_SECONDS = 0.002
 
 
