@@ -66,12 +66,12 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def median_seconds(action: Callable[[], object], runs: int = 3) -> float:
-    return statistics.median(seconds(action) for _ in range(runs))
+    return in_turns(action, runs=runs)[0]
 
 
-def in_turns(*actions: Callable[[], object]) -> list[float]:
+def in_turns(*actions: Callable[[], object], runs: int = TURNS) -> list[float]:
     """The median seconds of each. They alternate, since a shared host's speed drifts."""
-    turns = [[seconds(action) for action in actions] for _ in range(TURNS)]
+    turns = [[seconds(action) for action in actions] for _ in range(runs)]
     return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 

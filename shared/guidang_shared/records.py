@@ -79,6 +79,9 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     decided: Decided | None = None
 
 
+decode_record = msgspec.json.Decoder(Record).decode
+
+
 def revision_of(record: Record) -> str:
     """Names what a reviewer sees and decides on. It changes whenever any of that does."""
     category, retention = record.category, record.retention

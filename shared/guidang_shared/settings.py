@@ -44,6 +44,11 @@ class Settings(Struct, frozen=True):
         return {PREFIX + key.upper(): str(value) for key, value in values.items() if value}
 
 
+def host_and_port(host: str, port: int) -> str:
+    """As in a URL, where an IPv6 address needs brackets."""
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
 def load_settings(**overrides: Any) -> Settings:
     """Read the environment; an override that is None is ignored, and so is an empty variable."""
     values: dict[str, Any] = {

@@ -23,13 +23,13 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
     from guidang.stack.local_access import make_token, store_address, stored_token, token_path
     from guidang.stack.supervisor import GUIDANG, supervise
     from guidang_shared.runtime.logs import start_logging
-    from guidang_shared.settings import load_settings
+    from guidang_shared.settings import host_and_port, load_settings
 
     settings = load_settings(port=port, data=data)
     start_logging("serve", settings.log_level)
     Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    url = f"http://{host_and_port(host, settings.port)}"
     lines = [f"guidang is ready at {url} (open it in a browser; Ctrl-C stops it)"]
     if settings.token is None:
         token = stored_token(settings.data) or make_token(settings.data)

@@ -15,7 +15,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from guidang_gateway.app import create_app
 from guidang_gateway.waiting import MAX_WAITERS
-from guidang_shared.settings import Settings
+from guidang_shared.settings import Settings, host_and_port
 
 _THREADS = MAX_WAITERS + 64
 _LINGER_MILLISECONDS = 20
@@ -28,9 +28,8 @@ class GatewayServer(BaseApplication):
         super().__init__()
 
     def load_config(self) -> None:
-        host = self._settings.host
         options = {
-            "bind": f"{f'[{host}]' if ':' in host else host}:{self._settings.port}",
+            "bind": host_and_port(self._settings.host, self._settings.port),
             "workers": self._settings.gateway_processes,
             "worker_class": _Worker,
             "threads": _THREADS,

@@ -13,12 +13,11 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
 from guidang_shared.evidence import Evidence, ExampleEvidence
 from guidang_shared.queue import flight
-from guidang_shared.records import Fields, Record, State
+from guidang_shared.records import Fields, Record, State, decode_record
 from guidang_shared.register import ids
 from guidang_shared.register.batches import Progress
 from guidang_shared.register.intake.originals import owner_of_file
 from guidang_shared.register.lookup import Entry
-from guidang_shared.register.review.loading import decode_record
 from guidang_shared.register.work.bundles import Bundle
 
 _STATE_AT: dict[str, State] = {

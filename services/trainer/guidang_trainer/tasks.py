@@ -11,9 +11,10 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
 from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
+from guidang_shared.records import decode_record
 from guidang_shared.register import snapshots
 from guidang_shared.register.review import forecasts, search
-from guidang_shared.register.review.loading import decode_record, entry_pages, spans
+from guidang_shared.register.review.loading import entry_pages, spans
 from guidang_shared.register.review.numbering import assign_codes
 from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
 from guidang_shared.register.work.reopening import reopen

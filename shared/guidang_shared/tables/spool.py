@@ -7,7 +7,7 @@ import msgspec
 
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import MAX_COLUMNS, Cell
-from guidang_shared.tables.writing import Table
+from guidang_shared.tables.writing import Table, text_width
 
 _OTHER_COLUMNS = "其他"
 _MEASURED_ROWS = 200
@@ -65,8 +65,7 @@ class SpooledSheet:
         for key, kept in own.items():
             if key in self._own or len(self._own) < MAX_COLUMNS:
                 texts = (key, str(restore_cell(kept))[:_WIDEST])
-                widths = (len(text.encode("gb18030", "replace")) for text in texts)
-                self._own[key] = max(self._own.get(key, 0), *widths)
+                self._own[key] = max(self._own.get(key, 0), *map(text_width, texts))
             else:
                 surplus[key] = kept
         if not surplus:

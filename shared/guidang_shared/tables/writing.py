@@ -92,6 +92,11 @@ def workbook_cell(cell: Cell) -> Cell:
     return cell_text(cell)
 
 
+def text_width(text: str) -> int:
+    """In a column's units. A Chinese character is two wide, and takes two bytes."""
+    return len(text.encode("gb18030", "replace"))
+
+
 class _Heading(str):
     """Equal only to itself, so that a repeated or empty header keeps its own column in a dict."""
 

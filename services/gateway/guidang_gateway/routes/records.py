@@ -19,14 +19,14 @@ from guidang_reader.reading import page_image, table_header
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
-from guidang_shared.records import Record, revision_of
+from guidang_shared.records import Record, decode_record, revision_of
 from guidang_shared.register.intake.originals import original_of
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.review import search
 from guidang_shared.register.review.alike import find_alike
 from guidang_shared.register.review.counting import count_by, count_by_status
 from guidang_shared.register.review.history import Change, history_of
-from guidang_shared.register.review.loading import decode_record, entry_pages
+from guidang_shared.register.review.loading import entry_pages
 from guidang_shared.register.review.search import Filter
 from guidang_shared.review.likeness import CLOSE
 from guidang_shared.review.verdicts import verdict_of

@@ -12,12 +12,12 @@ from rustpy_xlsxwriter import Format
 
 from guidang_shared.chinese.results import period_name
 from guidang_shared.documents import Document
+from guidang_shared.records import decode_record
 from guidang_shared.register.lookup import Entry
-from guidang_shared.register.review.loading import decode_record
 from guidang_shared.register.review.volumes import Volume
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import cell_text
-from guidang_shared.tables.writing import save_sheets, sheet_name, workbook_cell
+from guidang_shared.tables.writing import save_sheets, sheet_name, text_width, workbook_cell
 
 # Each column's width in characters. Together they fill an A4 page on its side.
 _WIDTHS = {
@@ -80,8 +80,7 @@ def _spool_rows(spool: IO[bytes], volume: Volume, entries: Iterable[Entry]) -> l
 
 
 def _lines(text: str | None, width: int) -> int:
-    # A Chinese character is two wide, and takes two bytes.
-    return math.ceil(len(text.encode("gb18030", "replace")) / width) if text else 1
+    return math.ceil(text_width(text) / width) if text else 1
 
 
 def _records(spooled: Iterable[bytes]) -> Iterator[dict[str, Any]]:

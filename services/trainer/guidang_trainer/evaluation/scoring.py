@@ -83,11 +83,10 @@ def category_outcomes(
     outcomes = []
     for record, label in zip(records, labels, strict=True):
         if written := normalise_line(label.category or ""):
-            answer = record.category
-            given = (answer.name, answer.confidence) if answer else (NO_ANSWER, 0.0)
-            accepted = bool(answer) and all(doubt.on != "category" for doubt in record.review)
             name = categories.read(label.category) or written
-            outcomes.append(Outcome(record, name, *given, accepted))
+            answer = record.category
+            given = (answer.name, answer.confidence) if answer else None
+            outcomes.append(_outcome(record, "category", name, given))
     return outcomes
 
 
@@ -99,10 +98,16 @@ def _period_outcomes(
     for record, label in zip(records, labels, strict=True):
         if scheme.periods and label.retention and (period := periods.read(label.retention)):
             answer = record.retention
-            given = (answer.period, answer.confidence) if answer else (NO_ANSWER, 0.0)
-            accepted = bool(answer) and all(doubt.on != "retention" for doubt in record.review)
-            outcomes.append(Outcome(record, period.code, *given, accepted))
+            given = (answer.period, answer.confidence) if answer else None
+            outcomes.append(_outcome(record, "retention", period.code, given))
     return outcomes
+
+
+def _outcome(record: Record, on: str, label: str, given: tuple[str, float] | None) -> Outcome:
+    """`given` is the answer with its confidence."""
+    if given is None:
+        return Outcome(record, label, NO_ANSWER, 0.0, False)
+    return Outcome(record, label, *given, all(doubt.on != on for doubt in record.review))
 
 
 def _label_scores(outcomes: list[Outcome]) -> LabelScores | None:

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from guidang_shared.documents import Document
 from guidang_shared.errors import GuidangError
-from guidang_shared.records import Declared, Record
+from guidang_shared.records import Declared, Record, decode_record
 from guidang_shared.review.job_kinds import Accuracy, Answer, Comparison, DryRunReport, Forecast
 from guidang_shared.review.verdicts import Reviewing, verdict_of
 from guidang_shared.scheme.parts import Scheme
@@ -16,7 +14,6 @@ from guidang_trainer.evaluation.scoring import score_records
 
 _KEPT_IN_MEMORY = 3
 _loaded: dict[str, Snapshot] = {}
-_decode = msgspec.json.Decoder(Record).decode
 
 
 class NotLoaded(GuidangError):
@@ -70,7 +67,7 @@ def forecast(stored: Stored, documents: Sequence[Document], records: Sequence[by
     snapshot = stored.load()
     reviewing = snapshot.cached(_reviewing)
     changed, doubtful_before, doubtful_after = [], 0, 0
-    for old, new in zip(map(_decode, records), _run(documents, snapshot), strict=True):
+    for old, new in zip(map(decode_record, records), _run(documents, snapshot), strict=True):
         before, after = _answer(old), _answer(new)
         doubtful_before += before.doubtful
         doubtful_after += after.doubtful

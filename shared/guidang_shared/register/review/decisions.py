@@ -9,10 +9,10 @@ from msgspec import Struct
 from sqlalchemy import Connection, insert, select
 
 from guidang_shared.errors import Conflict
-from guidang_shared.records import Decided, Record, revision_of
+from guidang_shared.records import Decided, Record, decode_record, revision_of
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.review.history import Kind
-from guidang_shared.register.review.loading import decode_record, load_records
+from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
 from guidang_shared.register.schema import changes, decisions
 from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict, verdict_of

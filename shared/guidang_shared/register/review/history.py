@@ -7,8 +7,8 @@ from msgspec import Struct
 from sqlalchemy import func, select
 
 from guidang_shared.errors import NotFound
+from guidang_shared.records import decode_record
 from guidang_shared.register.database import Register
-from guidang_shared.register.review.loading import decode_record
 from guidang_shared.register.schema import changes, decisions, results
 from guidang_shared.review.verdicts import Verdict, verdict_of
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
 from sqlalchemy import ColumnElement, Connection, select
 
-from guidang_shared.records import Record
+from guidang_shared.records import Record, decode_record
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.id_lists import among
 from guidang_shared.register.schema import documents, records, results
-
-decode_record = msgspec.json.Decoder(Record).decode
 
 PAGE_ROWS = 500
 
