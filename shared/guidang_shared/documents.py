@@ -37,6 +37,8 @@ class Document(Struct, frozen=True, omit_defaults=True, gc=False):
     source: Source | None = None
     # The user's own row by header, so that a result sheet can repeat it unchanged.
     columns: dict[str, Any] | None = None
+    # Names the bytes of the file that it was read from, whether alone or in a ZIP file.
+    file_digest: str | None = None
 
 
 class Rejected(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -24,6 +24,7 @@ class Entry(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     declared: Declared | None = None
     metadata: dict[str, Any] | None = None
     error: str | None = None
+    secrecy: str | None = None
 
 
 class Features(Struct, frozen=True, eq=False):

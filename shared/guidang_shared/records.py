@@ -21,19 +21,26 @@ class Fields(Struct, frozen=True, gc=False):
     date: str | None = None
 
 
-class CategoryAnswer(Struct, frozen=True, gc=False):
+class CategoryAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
+    """`id` is the category's in the scheme, and is left out while it follows from the name."""
+
     name: str
     confidence: float
     decided_by: str
     evidence: list[Evidence]
+    id: str | None = None
 
 
-class RetentionAnswer(Struct, frozen=True, gc=False):
+class RetentionAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A period that runs from an `event` has no `due` until a person gives `event_date`."""
+
     period: str
     due: str | None
     confidence: float
     decided_by: str
     evidence: list[Evidence]
+    event: str | None = None
+    event_date: str | None = None
 
 
 class Doubt(Struct, frozen=True, gc=False):
@@ -74,6 +81,8 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     source: Source | None = None
     declared: Declared | None = None
     metadata: dict[str, Any] | None = None
+    # The secrecy mark that the document shows, such as 机密★10年.
+    secrecy: str | None = None
     duplicate_of: str | None = None
     archival_code: str | None = None
     decided: Decided | None = None

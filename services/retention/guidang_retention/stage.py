@@ -25,7 +25,7 @@ def appraise(lot: ClassifiedLot, snapshot: Snapshot, ids: Sequence[str]) -> list
             Record(
                 record_id, entry.source_id, "done" if category else "failed", snapshot.version,
                 entry.fields, category, retention, review,
-                entry.error, entry.source, entry.declared, entry.metadata,
+                entry.error, entry.source, entry.declared, entry.metadata, entry.secrecy,
             )
         )  # fmt: skip
     return records

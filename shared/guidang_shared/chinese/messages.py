@@ -1,7 +1,11 @@
-"""The server's English messages in Chinese, by the templates in messages.toml.
+"""The server's English messages in Chinese, by the templates in `catalogue/`.
 
 Messages are raised, stored and served in English, so a finished one is matched back to its
 template. Where several fit, the one that accounts for most of the English wins.
+
+A key is the English as the source writes it, with {} for each variable part. In the Chinese, {0}
+is the first part as it stands, {0:number} matches only digits, and {0:cause}, {0:word}, {0:list}
+and {0:headers} are translated by the table of that name. A cause is any whole message.
 """
 
 import re
@@ -46,9 +50,12 @@ def in_chinese(message: str) -> str:
 
 
 def read_catalogue() -> dict[str, dict[str, str]]:
-    return tomllib.loads(
-        files("guidang_shared.chinese").joinpath("messages.toml").read_text("utf-8")
-    )
+    """The tables of all the files, merged."""
+    catalogue: dict[str, dict[str, str]] = {}
+    for file in sorted(files("guidang_shared.chinese").joinpath("catalogue").iterdir(), key=str):
+        for name, entries in tomllib.loads(file.read_text("utf-8")).items():
+            catalogue.setdefault(name, {}).update(entries)
+    return catalogue
 
 
 @cache

@@ -33,6 +33,10 @@ REVIEW_REASONS = {
     "differs_from_declared": "与原定类别不同",
     "shorter_than_declared": "短于原定期限",
     "declared_unreadable": "原定期限无法识别",
+    "shorter_than_before": "重新分类得出的期限更短，暂按原期限",
+    "several_documents": "文件中可能有多份文件",
+    "list_of_titles": "内容像是多个题名的清单",
+    "secrecy_mark": "文件标有密级",
     "unreadable_date": "日期无法识别或有歧义",
 }
 

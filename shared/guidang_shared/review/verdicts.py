@@ -27,6 +27,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
     doc_number: str | None = None
     author: str | None = None
     date: str | None = None
+    event_date: str | None = None
 
 
 class Unconfirmed(Conflict):

@@ -1,8 +1,11 @@
 """What an archivist edits: categories, periods, the dictionaries and the retention schedule."""
 
+import hashlib
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from guidang_shared.evidence import TermEvidence
 
@@ -16,12 +19,24 @@ FULL_VOCABULARY = 3000
 Origin = Literal["own", "superior", "other"]
 
 
+@lru_cache(maxsize=4096)
+def category_id(name: str) -> str:
+    """The id of a category that has had no other name."""
+    # The letter keeps a spreadsheet from taking it for a number.
+    return "c" + hashlib.blake2s(name.encode(), digest_size=5).hexdigest()
+
+
 class Category(Struct, frozen=True, omit_defaults=True, gc=False):
-    """`code` is the short form that stands in a 档号, such as DQ."""
+    """`code` is the short form that stands in a 档号, such as DQ. `id` outlives name and code."""
 
     name: str
     code: str = ""
     description: str = ""
+    id: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            force_setattr(self, "id", category_id(self.name))
 
 
 class Period(Struct, frozen=True, omit_defaults=True, gc=False):

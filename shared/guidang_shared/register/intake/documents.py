@@ -7,6 +7,7 @@ import msgspec
 from sqlalchemy import Connection, bindparam, exists, select
 
 from guidang_shared.documents import Document, Rejected
+from guidang_shared.register.database import insert_rows
 from guidang_shared.register.schema import documents, results
 from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle
 
@@ -44,6 +45,20 @@ def in_chunks(items: Iterable[Document | Rejected]) -> Iterator[Chunk]:
         chars += length
     if kept:
         yield Chunk(kept, contents, chars)
+
+
+class Arrival(NamedTuple):
+    """A row for `documents`. `content` is the item as `in_chunks` encoded it."""
+
+    id: str
+    owner: str
+    item: Document | Rejected
+    content: bytes
+
+
+def insert_documents(connection: Connection, arrivals: Sequence[Arrival]) -> None:
+    rows = [(one.id, one.owner, isinstance(one.item, Rejected), one.content) for one in arrivals]
+    insert_rows(connection, documents, rows)
 
 
 def decode_item(rejected: bool, content: bytes) -> Document | Rejected:

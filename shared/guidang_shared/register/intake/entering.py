@@ -1,6 +1,7 @@
 """Entering rows in the register, whether they were posted or read from a file."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import msgspec
 from sqlalchemy import Connection, bindparam, delete, select, update
@@ -8,8 +9,8 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import failed_record
 from guidang_shared.register import ids
-from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.intake.documents import Chunk, in_chunks
+from guidang_shared.register.database import Register
+from guidang_shared.register.intake.documents import Arrival, Chunk, in_chunks, insert_documents
 from guidang_shared.register.schema import bundles, documents, originals
 from guidang_shared.register.work.bundles import (
     Bundle,
@@ -55,11 +56,8 @@ def _insert_documents(
     connection: Connection, owner: str, first_id: str, chunk: Chunk
 ) -> "zip[tuple[str, Document | Rejected]]":
     row_ids = ids.run_of(first_id, len(chunk.items))
-    rows = [
-        (row_id, owner, isinstance(item, Rejected), content)
-        for row_id, item, content in zip(row_ids, chunk.items, chunk.contents, strict=True)
-    ]
-    insert_rows(connection, documents, rows)
+    arrivals = map(Arrival, row_ids, repeat(owner), chunk.items, chunk.contents)
+    insert_documents(connection, list(arrivals))
     return zip(row_ids, chunk.items, strict=True)
 
 

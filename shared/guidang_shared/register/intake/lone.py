@@ -9,12 +9,12 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import Conflict
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register, insert_rows
-from guidang_shared.register.intake.documents import Chunk, in_chunks
+from guidang_shared.register.intake.documents import Arrival, Chunk, in_chunks, insert_documents
 from guidang_shared.register.intake.entering import placeholder
 from guidang_shared.register.intake.group_commit import GroupCommit
 from guidang_shared.register.intake.idempotency import Earlier, find_earlier
 from guidang_shared.register.intake.originals import Original, add_original
-from guidang_shared.register.schema import documents, idempotency_keys
+from guidang_shared.register.schema import idempotency_keys
 from guidang_shared.register.work.bundles import add_bundles, new_bundle
 
 
@@ -57,10 +57,10 @@ class LoneIntake:
                     earlier[request.key] = outcomes[-1]
                     keys.append((request.key, *outcomes[-1]))
                 chunk, role = _enter(connection, request.content, document_id)
-                rows.append((document_id, request.owner, role == "reader", chunk.contents[0]))
+                rows.append(Arrival(document_id, request.owner, chunk.items[0], chunk.contents[0]))
                 work.append(replace(new_bundle(document_id, role), chars=chunk.chars))
             insert_rows(connection, idempotency_keys, keys)
-            insert_rows(connection, documents, rows)
+            insert_documents(connection, rows)
             add_bundles(connection, work)
         return outcomes
 
