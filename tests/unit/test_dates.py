@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidang_shared.text.dates import parse_date
+from guidang_shared.text.dates import is_plausible, parse_date
 
 FIFTH_OF_MARCH = [
     "20060305", "2006-03-05", "2006/3/5", "2006.3.5", "2006年3月5日", "2006 年 03 月 05 日",
@@ -62,3 +62,26 @@ def test_any_day_survives_its_spellings(day):
 def test_whatever_is_read_is_in_normal_form(text):
     date = parse_date(text)
     assert date is None or (len(date) == 8 and parse_date(date) == date)
+
+
+@pytest.mark.parametrize(
+    ("date", "expected"),
+    [
+        ("20260630", True),
+        ("20260701", True),
+        ("20260000", True),
+        ("19120000", True),
+        ("20260702", False),
+        ("20260800", False),
+        ("20960305", False),
+        ("19050707", False),
+    ],
+)
+def test_a_date_is_plausible_from_1912_until_tomorrow(date, expected):
+    assert is_plausible(date, datetime.date(2026, 6, 30)) is expected
+
+
+def test_without_a_day_the_clock_decides_what_is_in_the_future():
+    today = datetime.date.today()
+    assert is_plausible(f"{today:%Y%m%d}")
+    assert not is_plausible(f"{today + datetime.timedelta(days=5):%Y%m%d}")

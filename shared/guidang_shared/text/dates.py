@@ -7,6 +7,9 @@ from functools import lru_cache
 from guidang_shared.text.normalise import normalise_line
 from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_number
 
+# Earlier dates are all but always a spreadsheet's accident: 2015 in a date cell is 1905-07-07.
+EARLIEST_YEAR = 1912
+
 _LONGEST = 80
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _REPUBLIC_EPOCH = 1911
@@ -47,6 +50,17 @@ def parse_date(text: str | None) -> str | None:
 def says_unknown(text: str) -> bool:
     """Whether `text` is a way of writing that there is no date, such as 不详 or 00000000."""
     return bool(_UNKNOWN.fullmatch(normalise_line(text)))
+
+
+def is_plausible(date: str, today: datetime.date | None = None) -> bool:
+    """Whether a document could bear this YYYYMMDD date by `today`, by default the clock's."""
+    return str(EARLIEST_YEAR) <= date <= _latest(today or datetime.date.today())
+
+
+@lru_cache(maxsize=1)
+def _latest(today: datetime.date) -> str:
+    # The sender's time zone may be a day ahead.
+    return f"{today + datetime.timedelta(days=1):%Y%m%d}"
 
 
 @lru_cache(maxsize=32_768)
