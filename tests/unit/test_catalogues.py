@@ -1,5 +1,6 @@
 import csv
 import datetime
+import hashlib
 import io
 import json
 
@@ -11,7 +12,7 @@ from guidang_reader.reading import table_header
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.tables import reading as tables
 from guidang_shared.tables.delimited import split_rows
-from tests.sample_files import read, workbook
+from tests.sample_files import read, workbook, zipped
 
 HEADER = ["序号", "题名", "文号", "责任者", "日期"]
 FIRST = ["001", "关于开展安全生产大检查的通知", "岚烟办〔2015〕12号", "办公室", "20150422"]
@@ -61,6 +62,18 @@ def test_excel_unicode_text_is_a_catalogue():
 def test_header_synonyms(header):
     (row,) = read("a.csv", as_csv([["页数", header], ["3", "会议纪要"]]))
     assert (row.title, row.metadata) == ("会议纪要", {"页数": "3"})
+
+
+@pytest.mark.parametrize("header", ["保管期", "保存时间", "保存期", "保管时间"])
+def test_headers_of_the_period(header):
+    (row,) = read("a.csv", as_csv([["题名", header], ["会议纪要", "永久"]]))
+    assert row.retention == "永久"
+
+
+def test_a_file_has_one_digest_whether_alone_or_in_a_zip_file():
+    data = as_csv([HEADER, FIRST, SECOND]).encode()
+    rows = read("a.csv", data) + read("a.zip", zipped({"b.csv": data}))
+    assert [row.file_digest for row in rows] == [hashlib.sha256(data).hexdigest()[:24]] * 4
 
 
 def test_the_surer_synonym_wins():
@@ -232,7 +245,7 @@ def test_json_keys_are_headers():
         '{"title": "甲", "author": "厂办"}\n{"Title": "乙", "author": "同上", "页": 3, "label": 1}'
     )
     plain, other = read("a.jsonl", lines)
-    assert plain == Document(title="甲", author="厂办", source=Source("a.jsonl", None, 1))
+    assert (plain.title, plain.author, plain.source) == ("甲", "厂办", Source("a.jsonl", None, 1))
     assert (other.author, other.category, other.metadata) == ("厂办", "1", {"页": 3})
 
 

@@ -1,6 +1,9 @@
 """Files to documents. A bad file is rejected alone, even if it crashes or hangs its parser."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
 
 from guidang_reader import limits, parsing
 from guidang_reader.catalogues.headers import Headers
@@ -42,11 +45,12 @@ def read_objects(
 def read_scan(scan: Scan) -> Document | Rejected:
     try:
         kind = _paged_format(scan.data)
-        return _ocr.call(
+        document = _ocr.call(
             parsing.recognise_scan, kind, scan.name, scan.data, seconds=limits.OCR_SECONDS
         )
     except GuidangError as error:
         return _rejected(scan.name, error)
+    return replace(document, file_digest=_digest(scan.data))
 
 
 def scan_within(name: str, data: bytes, member: str | None) -> Scan:
@@ -89,8 +93,9 @@ def _read(
             raise BadInput("The file is empty")
         kind = binary_format(data)
         if kind is not Format.ZIP:
+            digest = _digest(data)
             for item in _parse(kind, name, data, Headers(columns)):
-                yield item
+                yield replace(item, file_digest=digest) if isinstance(item, Document) else item
         elif depth == limits.MAX_ZIP_DEPTH:
             raise TooLarge(f"ZIP files are nested more than {limits.MAX_ZIP_DEPTH} deep")
         else:
@@ -124,6 +129,10 @@ def _parse(
         parsing.parse, kind, name, data, headers.mapping,
         seconds=limits.PARSER_SECONDS, chunk=_ROWS_IN_CHUNK,
     )  # fmt: skip
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
 
 
 def _paged_format(data: bytes) -> Format:

@@ -10,12 +10,12 @@ from msgspec import Struct
 from guidang_gateway.access import allow
 from guidang_gateway.context import gateway
 from guidang_gateway.downloads import A_FILE, download, result_sheet
-from guidang_gateway.openapi import BINARY, FILES, returns
+from guidang_gateway.openapi import BINARY, returns
 from guidang_gateway.progress import is_batch
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.schemes import scheme_of
-from guidang_reader.reading import page_image, table_header
+from guidang_reader.reading import page_image
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
@@ -148,19 +148,6 @@ def get_file(record_id: str) -> Response:
     response = download(original.name, lambda file: file.write(original.content))
     response.mimetype = "application/octet-stream"
     return response
-
-
-@blueprint.post("/columns")
-@allow("reviewer")
-@blueprint.doc(
-    requestBody={"required": True, "content": {"multipart/form-data": FILES}},
-    responses={200: returns(dict[str, list[str]], "`columns`; nothing is stored")},
-)
-def list_columns() -> Response:
-    """Get a table's headers, to map them to fields"""
-    file = uploads.uploaded_file()
-    with uploads.blaming_the_file():
-        return as_json({"columns": table_header(file.name, file.content)})
 
 
 def _finished(record_id: str, with_item: bool = False) -> tuple[Record, Document | Rejected | None]:

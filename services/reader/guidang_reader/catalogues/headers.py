@@ -43,7 +43,13 @@ _SYNONYMS = {
         "label class 标签 主题分类",
         "判定类别",
     ),
-    "retention": ("retention 保管期限 保存期限 BGQX", "期限 保管年限 保存年限 period", "判定期限"),
+    "retention": (
+        "retention 保管期限 保存期限 BGQX",
+        "期限 保管年限 保存年限 period retention_period",
+        "保管期 保存期 保留期 保管时间 保存时间 保管时限 保存时限 保留期限 保留年限 存档期限 "
+        "存档年限 归档期限 档案期限",
+        "判定期限",
+    ),
 }
 FIELDS = tuple(_SYNONYMS)
 CONTENT_FIELDS = frozenset({"title", "doc_number", "text", "html"})
