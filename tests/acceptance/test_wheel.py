@@ -1,10 +1,17 @@
 import json
 import os
+import re
 import site
 import subprocess
 import sys
+import tomllib
 from contextlib import closing
+from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from harness.stacks import SplitStack
 
@@ -31,3 +38,26 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path, redis_server):
     assert json.loads(printed)["category"]["name"] == "党群"
     with closing(SplitStack(tmp_path, command=command, redis_url=redis_server.url)) as stack:
         assert stack.client.submit({"title": "党费收缴情况"}, wait=60)["category"]["name"] == "党群"
+
+
+def needed_by(requirement, seen):
+    """Adds the installed packages that it draws in, each with the extras asked of it."""
+    for extra in {"", *requirement.extras}:
+        if (key := (canonicalize_name(requirement.name), extra)) in seen:
+            continue
+        seen.add(key)
+        for needed in map(Requirement, distribution(requirement.name).requires or ()):
+            if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                needed_by(needed, seen)
+
+
+def test_no_dependency_had_to_be_compiled():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [project["optional-dependencies"][name] for name in ("ocr", "semantic", "postgres")]
+    seen = set()
+    for text in chain(project["dependencies"], *extras):
+        needed_by(Requirement(text), seen)
+    wheels = {name: distribution(name).read_text("WHEEL") for name, _ in seen}
+    assert {"hiredis", "psycopg-binary", "kombu"} <= wheels.keys()
+    # A wheel compiled here is tagged linux_x86_64 or the like. A published one is manylinux.
+    assert [name for name in wheels if re.search("^Tag: .*-linux_", wheels[name], re.M)] == []

@@ -31,7 +31,7 @@ _ONLY_IF_USED = {*FOUND, "新档号", "重复于"}
 _GIVEN = ("id", "title", "doc_number", "author", "date", "text", "html", "category", "retention")
 _SHARED_SHEET = "结果"
 _MAX_SHEETS = 100
-# A long text weighs as several rows, which keeps a sheet's XML under the writer's 4 GiB.
+# A long text weighs as several rows, which keeps a sheet's XML to a size that opens.
 _CHARS_IN_ROW = 1_000
 
 

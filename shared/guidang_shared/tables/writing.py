@@ -4,24 +4,27 @@ import codecs
 import csv
 import datetime
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 from guidang_shared.tables.reading import Cell, cell_text
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
 
 # Excel counts in UTF-16, where a rare character takes two units.
 _MAX_CELL_UNITS = 32_767
 _ALWAYS_FITS = _MAX_CELL_UNITS // 2
-_MAX_NAME_CHARS = 31
+_MAX_NAME_UNITS = 31
 _FIRST_EXCEL_YEAR = 1900
 # Excel would show a longer number as 2.0E+11, and keeps only 15 digits.
 _LONGEST_NUMBER = 1e11
-_NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f]")
+_NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f\ufffe\uffff]")
+_HEADING = {"bold": True, "bg_color": "#E7ECF2", "bottom": 1}
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
 _PLAIN_VALUE = re.compile(r"[-+]?\d+(?:\.\d+)?|[-－]+")
 
@@ -46,77 +49,74 @@ def write_csv(out: IO[bytes], table: Table) -> None:
 
 def write_workbook(out: IO[bytes], tables: Iterable[Table]) -> None:
     """One sheet for each table, with a frozen header and filters."""
-    from rustpy_xlsxwriter import Format
-
     names: set[str] = set()
-    sheets = {sheet_name(table.name, names): table for table in tables}
-    heading = Format().set_bold().set_background_color("#E7ECF2").set_border_bottom("thin")
-    save_sheets(
-        out,
-        [(name, _records(table)) for name, table in sheets.items()],
-        column_widths={name: list(table.widths) for name, table in sheets.items()},
-        header_format=dict.fromkeys(sheets, heading),
-        freeze_panes={name: {"row": 1} for name in sheets},
-        autofilter=dict.fromkeys(sheets, True),
-        datetime_format="yyyy-mm-dd",
-        # Else a number would take the format of the dates in its column.
-        float_format="General",
-    )
+    with new_workbook(out) as book:
+        for table in tables:
+            _write_table(book, sheet_name(table.name, names), table)
 
 
-def save_sheets(out: IO[bytes], sheets: list[tuple[str, Any]], **options: Any) -> None:
-    """`write_worksheets` by way of a path, since for a file object it holds all in memory."""
-    from rustpy_xlsxwriter import write_worksheets
+@contextmanager
+def new_workbook(out: IO[bytes]) -> Iterator["Workbook"]:
+    """Rows must be written from the top down. They wait in a private folder until the end."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     with tempfile.TemporaryDirectory(prefix="guidang-") as scratch:
-        path = Path(scratch, "workbook.xlsx")
+        options = {
+            "constant_memory": True,
+            "tmpdir": scratch,
+            "use_zip64": True,
+            "strings_to_formulas": False,
+            "strings_to_urls": False,
+            "default_date_format": "yyyy-mm-dd",
+        }
+        book = Workbook(out, options)
+        yield book
         try:
-            write_worksheets(sheets, path, **options)
-        except BaseException as error:
-            # A full disk makes Rust panic, and a panic is no Exception.
-            if type(error).__name__ == "PanicException":
-                raise OSError(str(error)) from None
-            raise
-        with path.open("rb") as saved:
-            shutil.copyfileobj(saved, out)
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError, such as a full disk.
+
+
+def _write_table(book: "Workbook", name: str, table: Table) -> None:
+    sheet = book.add_worksheet(name)
+    for column, width in enumerate(table.widths):
+        sheet.set_column(column, column, width)
+    sheet.freeze_panes(1, 0)
+    sheet.write_row(0, 0, map(workbook_cell, table.header), book.add_format(_HEADING))
+    write_string, row = sheet.write_string, 0
+    for row, cells in enumerate(table.rows, 1):
+        for column, cell in enumerate(cells):
+            if cell is None or cell == "":
+                continue
+            # Most cells are short, plain text, and are spared the slower look.
+            if type(cell) is str and len(cell) <= _ALWAYS_FITS and cell.isprintable():
+                write_string(row, column, cell)
+            else:
+                sheet.write(row, column, workbook_cell(cell))
+    if table.header:
+        sheet.autofilter(0, 0, row, len(table.header) - 1)
 
 
 def workbook_cell(cell: Cell) -> Cell:
     """What Excel cannot hold or show as it is becomes text."""
     if isinstance(cell, (float, int)) and abs(cell) < _LONGEST_NUMBER:
-        return cell if isinstance(cell, bool) else float(cell)
+        return cell
     if isinstance(cell, str):
-        return cell.encode("utf-16-le")[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", "ignore")
+        return _cut(cell, _MAX_CELL_UNITS)
     if isinstance(cell, datetime.date) and cell.year >= _FIRST_EXCEL_YEAR:
         return cell
     return cell_text(cell)
 
 
+def _cut(text: str, units: int) -> str:
+    """Never through a character. Half a surrogate pair, which no file can hold, becomes a ?."""
+    return text.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")
+
+
 def text_width(text: str) -> int:
     """In a column's units. A Chinese character is two wide, and takes two bytes."""
     return len(text.encode("gb18030", "replace"))
-
-
-class _Heading(str):
-    """Equal only to itself, so that a repeated or empty header keeps its own column in a dict."""
-
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
-
-
-def _records(table: Table) -> Iterator[dict[_Heading, Cell | None]]:
-    """The writer takes the header from the first record, so an empty table gives a blank one."""
-    header = [_Heading(workbook_cell(name)) for name in table.header]
-    cells = None
-    for row in table.rows:
-        cells = [
-            cell if cell is None or (type(cell) is str and len(cell) <= _ALWAYS_FITS)
-            else workbook_cell(cell)
-            for cell in row
-        ]  # fmt: skip
-        yield dict(zip(header, cells, strict=True))
-    if cells is None:
-        yield dict.fromkeys(header)
 
 
 def _csv_cell(cell: Cell | None) -> str:
@@ -127,10 +127,11 @@ def _csv_cell(cell: Cell | None) -> str:
 
 def sheet_name(wanted: str, taken: set[str]) -> str:
     """A name that Excel allows and that is not in `taken`, to which it is added."""
-    base = _NOT_IN_SHEET_NAMES.sub("_", wanted)[:_MAX_NAME_CHARS].strip("'") or "Sheet"
+    base = _NOT_IN_SHEET_NAMES.sub("_", _cut(wanted, _MAX_NAME_UNITS)).strip("'") or "Sheet"
     name, copy = base, 1
-    while name.lower() in taken:
+    # Excel keeps the name History for itself.
+    while name.lower() in taken or name.lower() == "history":
         copy += 1
-        name = f"{base[: _MAX_NAME_CHARS - 6]} ({copy})"
+        name = f"{_cut(base, _MAX_NAME_UNITS - 7)} ({copy})"
     taken.add(name.lower())
     return name

@@ -1,14 +1,12 @@
 """归档文件目录 in the nine columns of DA/T 22-2015, set up for printing."""
 
 import math
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
-from typing import IO, Any
+from typing import IO
 
-import msgspec
-from rustpy_xlsxwriter import Format
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from guidang_shared.chinese.results import period_name
 from guidang_shared.documents import Document
@@ -17,7 +15,7 @@ from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.volumes import Volume
 from guidang_shared.tables.own_columns import header_of, restore_cell
 from guidang_shared.tables.reading import cell_text
-from guidang_shared.tables.writing import save_sheets, sheet_name, text_width, workbook_cell
+from guidang_shared.tables.writing import new_workbook, sheet_name, text_width, workbook_cell
 
 # Each column's width in characters. Together they fill an A4 page on its side.
 _WIDTHS = {
@@ -38,53 +36,64 @@ _LAST_COLUMN = len(_WIDTHS) - 1
 _LINE_POINTS = 14
 _TALLEST_ROW = 409
 _A4 = 9
-_PAGE = {
-    "landscape": True,
-    "paper_size": _A4,
-    "margins": {"left": 0.5, "right": 0.5, "top": 0.9, "bottom": 0.6},
-    "fit_to_pages": (1, 0),
-    "repeat_rows": (0, _HEADER_ROW),
-    "footer": "&C第 &P 页　共 &N 页",
-}
+_TEXT = {"font_name": "宋体", "font_size": 10, "valign": "vcenter"}
+_BOXED = {**_TEXT, "border": 1, "text_wrap": True}
 
 
 def write_catalogue(out: IO[bytes], volumes: Iterable[tuple[Volume, Iterable[Entry]]]) -> None:
     """A sheet for each year and period."""
     names: set[str] = set()
-    sheets, heights, titles, pages = [], {}, {}, {}
-    # The writer needs the rows' heights before the rows, so these wait on disk.
-    with tempfile.TemporaryFile() as spool:
+    with new_workbook(out) as book:
         for volume, entries in volumes:
-            name = sheet_name(f"{volume.year} {period_name(volume.period)}".strip(), names)
-            own = _spool_rows(spool, volume, entries)
-            sheets.append((name, _records(islice(spool, len(own)))))
-            heights[name] = dict(enumerate(_TOP_HEIGHTS + own))
-            titles[name] = _titles(volume)
-            pages[name] = {**_PAGE, "print_area": (0, 0, _HEADER_ROW + len(own), _LAST_COLUMN)}
-        spool.seek(0)
-        save_sheets(
-            out, sheets, row_heights=heights, merge_ranges=titles, page_setup=pages, **_layout()
-        )
+            name = f"{volume.year} {period_name(volume.period)}".strip()
+            sheet = book.add_worksheet(sheet_name(name, names))
+            _write_heading(book, sheet, volume)
+            _set_up_page(sheet, _write_rows(book, sheet, volume, entries))
 
 
-def _spool_rows(spool: IO[bytes], volume: Volume, entries: Iterable[Entry]) -> list[int]:
-    """Returns their heights, since LibreOffice does not fit a row to wrapped text on opening."""
-    heights = []
-    for number, entry in enumerate(entries, 1):
-        cells = _cells(entry, volume)
-        lines = max(2, *map(_lines, cells, islice(_WIDTHS.values(), 1, None)))
-        heights.append(min(lines * _LINE_POINTS + 4, _TALLEST_ROW))
-        shown = [text and workbook_cell(text) for text in cells]
-        spool.write(msgspec.json.encode([number, *shown]) + b"\n")
-    return heights
+def _write_heading(book: Workbook, sheet: Worksheet, volume: Volume) -> None:
+    for row, height in enumerate(_TOP_HEIGHTS):
+        sheet.set_row(row, height)
+    title = book.add_format({**_TEXT, "font_size": 18, "bold": True, "align": "center"})
+    sheet.merge_range(0, 0, 0, _LAST_COLUMN, "归档文件目录", title)
+    note = f"年度：{volume.year}　　保管期限：{period_name(volume.period)}"
+    sheet.merge_range(1, 0, 1, _LAST_COLUMN, note, book.add_format(_TEXT))
+    header = book.add_format({**_BOXED, "bold": True, "align": "center"})
+    sheet.write_row(_HEADER_ROW, 0, _WIDTHS, header)
 
 
-def _lines(text: str | None, width: int) -> int:
-    return math.ceil(text_width(text) / width) if text else 1
+def _write_rows(book: Workbook, sheet: Worksheet, volume: Volume, entries: Iterable[Entry]) -> int:
+    """Returns the last row."""
+    formats = [
+        book.add_format({**_BOXED, "align": "left" if width > 10 else "center"})
+        for width in _WIDTHS.values()
+    ]
+    row = _HEADER_ROW
+    for row, entry in enumerate(entries, _HEADER_ROW + 1):
+        cells: list[str | int | None] = [row - _HEADER_ROW, *_cells(entry, volume)]
+        # LibreOffice does not fit a row to wrapped text on opening.
+        lines = max(2, *map(_lines, cells, _WIDTHS.values()))
+        sheet.set_row(row, min(lines * _LINE_POINTS + 4, _TALLEST_ROW))
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell and workbook_cell(cell), formats[column])
+    return row
 
 
-def _records(spooled: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    return (dict(zip(_WIDTHS, msgspec.json.decode(line), strict=True)) for line in spooled)
+def _set_up_page(sheet: Worksheet, last_row: int) -> None:
+    for column, width in enumerate(_WIDTHS.values()):
+        sheet.set_column(column, column, width)
+    sheet.freeze_panes(_HEADER_ROW + 1, 0)
+    sheet.set_landscape()
+    sheet.set_paper(_A4)
+    sheet.set_margins(left=0.5, right=0.5, top=0.9, bottom=0.6)
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0, _HEADER_ROW)
+    sheet.print_area(0, 0, last_row, _LAST_COLUMN)
+    sheet.set_footer("&C第 &P 页　共 &N 页")
+
+
+def _lines(cell: str | int | None, width: int) -> int:
+    return sum(math.ceil(text_width(line) / width) or 1 for line in str(cell or "").split("\n"))
 
 
 def _cells(entry: Entry, volume: Volume) -> list[str | None]:
@@ -95,7 +104,7 @@ def _cells(entry: Entry, volume: Volume) -> list[str | None]:
     fields = record.fields
     return [
         record.archival_code, fields.doc_number, fields.author, fields.title, fields.date,
-        own.get("密级"), own.get("页数"), "；".join(filter(None, remarks)),
+        own.get("密级") or record.secrecy, own.get("页数"), "；".join(filter(None, remarks)),
     ]  # fmt: skip
 
 
@@ -116,29 +125,3 @@ def _own_keys(keys: tuple[str, ...]) -> dict[str, str]:
         for name, headers in _OWN_HEADERS.items()
         if (found := [by_header[header] for header in headers if header in by_header])
     }
-
-
-def _titles(volume: Volume) -> list[tuple[Any, ...]]:
-    title = _text().set_font_size(18).set_bold().set_align("center")
-    note = f"年度：{volume.year}　　保管期限：{period_name(volume.period)}"
-    return [(0, 0, 0, _LAST_COLUMN, "归档文件目录", title), (1, 0, 1, _LAST_COLUMN, note, _text())]
-
-
-def _layout() -> dict[str, Any]:
-    """The options that every sheet shares."""
-    options = {
-        "header_row": _HEADER_ROW,
-        "freeze_panes": {"row": _HEADER_ROW + 1},
-        "header_format": _boxed("center").set_bold(),
-        "column_widths": list(_WIDTHS.values()),
-        "column_formats": [_boxed("left" if size > 10 else "center") for size in _WIDTHS.values()],
-    }
-    return {name: {"general": value} for name, value in options.items()}
-
-
-def _text() -> Format:
-    return Format().set_font_name("宋体").set_font_size(10).set_align("vcenter")
-
-
-def _boxed(alignment: str) -> Format:
-    return _text().set_border("thin").set_text_wrap().set_align(alignment)
