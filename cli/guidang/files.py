@@ -2,8 +2,7 @@
 
 import contextlib
 import os
-import secrets
-import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -27,13 +26,15 @@ def check_destination(output: Path, inputs: Iterable[Path]) -> None:
 
 @contextlib.contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears, or replaces an earlier one, only once it is complete."""
+    """The file appears, or replaces an earlier one, only once it is complete.
+
+    Only its owner may read it, since results and snapshots alike hold the documents' text.
+    """
     path = path.resolve()
-    partial = path.with_name(f".guidang-{secrets.token_hex(6)}.partial")
+    descriptor, name = tempfile.mkstemp(prefix=".guidang-", suffix=".partial", dir=path.parent)
+    partial = Path(name)
     try:
-        with partial.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, partial)
+        with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
