@@ -1,8 +1,8 @@
 """Files for the caller to save."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterable
-from pathlib import PurePath
 from typing import IO, Literal
 
 from flask import Response, send_file
@@ -14,6 +14,12 @@ from guidang_shared.tables.result_sheet import write_results
 
 A_FILE = {200: {"description": "The file", "content": {"application/octet-stream": BINARY}}}
 
+# The header also gives the name in ASCII, where a full-width slash becomes a plain one.
+_NOT_IN_FILE_NAMES = frozenset('/\\:*?"<>|／＼')
+_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
+# Most file systems allow 255 for the whole name.
+_MAX_STEM_BYTES = 200
+
 
 def download(name: str, write: Callable[[IO[bytes]], object]) -> Response:
     """Written to disk first: a workbook cannot be sent until it is whole, and memory stays flat."""
@@ -21,13 +27,26 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> Response:
     write(file)
     size = file.seek(0, 2)
     file.seek(0)
-    response = send_file(file, as_attachment=True, download_name=name)
+    stem, suffix = _split(name)
+    response = send_file(file, as_attachment=True, download_name=_safe_stem(stem) + suffix)
     response.content_length = size
     return response
 
 
 def result_sheet(entries: Iterable[Entry], name: str, kind: Literal["xlsx", "csv"]) -> Response:
     pairs = ((entry.item, visible_record(entry)) for entry in entries if entry.item)
-    return download(
-        f"{PurePath(name).stem}-结果.{kind}", lambda file: write_results(pairs, file, kind)
+    stem = _safe_stem(_split(name)[0], _MAX_STEM_BYTES - len("-结果".encode()))
+    return download(f"{stem}-结果.{kind}", lambda file: write_results(pairs, file, kind))
+
+
+def _split(name: str) -> tuple[str, str]:
+    found = _SUFFIX.search(name)
+    return (name[: found.start()], found[0]) if found else (name, "")
+
+
+def _safe_stem(stem: str, max_bytes: int = _MAX_STEM_BYTES) -> str:
+    """One that a header can carry and any system can save."""
+    kept = "".join(
+        char if char.isprintable() and char not in _NOT_IN_FILE_NAMES else "_" for char in stem
     )
+    return kept.encode()[:max_bytes].decode(errors="ignore").strip(". ") or "未命名"
