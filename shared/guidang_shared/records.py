@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from guidang_shared.documents import Rejected, Source
 from guidang_shared.evidence import Evidence
+from guidang_shared.scheme.parts import category_id
 
 State = Literal["queued", "reading", "segmenting", "classifying", "appraising", "done", "failed"]
 
@@ -29,6 +30,15 @@ class CategoryAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     decided_by: str
     evidence: list[Evidence]
     id: str | None = None
+
+    @property
+    def category_id(self) -> str:
+        return self.id or category_id(self.name)
+
+
+def under_name(answer: CategoryAnswer, name: str, its_id: str) -> CategoryAnswer:
+    own_id = None if its_id == category_id(name) else its_id
+    return msgspec.structs.replace(answer, name=name, id=own_id)
 
 
 class RetentionAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -86,6 +96,8 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     duplicate_of: str | None = None
     archival_code: str | None = None
     decided: Decided | None = None
+    # A person has said that it is a document of its own, however like another it looks.
+    distinct: bool = False
 
 
 decode_record = msgspec.json.Decoder(Record).decode

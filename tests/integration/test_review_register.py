@@ -32,14 +32,16 @@ from guidang_shared.register.review import (
     volumes,
 )
 from guidang_shared.register.review.alike import find_alike
+from guidang_shared.register.review.changing import Actor
 from guidang_shared.register.review.counting import count_by, count_by_status
 from guidang_shared.register.review.decisions import Ruling, Stale
 from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
 from guidang_shared.register.work import finishing, leases
 from guidang_shared.register.work.reopening import reopen
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
+from guidang_shared.review.concerns import CONCERNS, Unconfirmed
 from guidang_shared.review.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
-from guidang_shared.review.verdicts import Reviewing, Unconfirmed, Verdict
+from guidang_shared.review.verdicts import Reviewing, Verdict
 from guidang_shared.scheme.files import starter_scheme
 
 PATTERN = CodePattern(STANDARD_PATTERN, "0194", starter_scheme())
@@ -89,13 +91,17 @@ def one(register, title):
     return record
 
 
+def actor(name, confirm=False):
+    return Actor(name, Reviewing(starter_scheme()), CONCERNS if confirm else ())
+
+
 def decide(register, records, by="li", confirm=False, **verdict):
     rulings = {record.id: Ruling(revision_of(record), Verdict(**verdict)) for record in records}
-    return decisions.decide(register, Reviewing(starter_scheme()), rulings, by, confirm)
+    return decisions.decide(register, actor(by, confirm), rulings)
 
 
 def undo(register, outcome, confirm=False):
-    return decisions.undo(register, Reviewing(starter_scheme()), outcome.decision, "li", confirm)
+    return decisions.undo(register, actor("li", confirm), outcome.decision)
 
 
 def number(register, **which):
@@ -199,7 +205,7 @@ def test_shortening_needs_confirming_and_so_does_undoing_a_lengthening(register)
 def test_undoing_leaves_alone_what_was_decided_or_numbered_since(register):
     add(register, row("甲"), row("乙"), row("丙", "20070101"))
     outcome = decide(register, listed(register), category="生产")
-    decide(register, [one(register, "乙")], "wang", category="经营")
+    decide(register, [one(register, "乙")], "wang", confirm=True, category="经营")
     number(register, year=2007)
     undone = undo(register, outcome)
     assert (undone.records, undone.skipped) == (1, 2)

@@ -16,6 +16,7 @@ from guidang_shared.records import (
     revision_of,
 )
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern, Place
+from guidang_shared.review.concerns import Concerns
 from guidang_shared.review.likeness import ALIKE, CLOSE, Shape
 from guidang_shared.review.verdicts import Reviewing, Verdict
 from guidang_shared.scheme.files import starter_scheme
@@ -56,11 +57,17 @@ def test_what_cannot_be_read_is_refused_by_name(reviewing, verdict):
         reviewing.settle(RECORD, verdict, DECIDED)
 
 
+def concerns(reviewing, before, verdict, by="li"):
+    found = Concerns(reviewing)
+    found.note(before, reviewing.settle(before, verdict, Decided(2, by, 0.0)))
+    return set(found.counts)
+
+
 @pytest.mark.parametrize(
     ("declared", "decided", "period", "shortens"),
     [
         (None, None, "D10", True),
-        (None, None, "短期", True),
+        ("短期", None, "短期", True),
         (None, None, "D30", False),
         (None, None, "Y", False),
         ("永久", None, "D30", True),
@@ -73,14 +80,61 @@ def test_shortening_is_against_the_present_and_the_declared_period(
     reviewing, declared, decided, period, shortens
 ):
     before = replace(RECORD, declared=Declared(retention=declared), decided=decided)
-    after = reviewing.settle(before, Verdict(period=period), DECIDED)
-    assert reviewing.shortens(before, after) is shortens
+    assert ("shorter" in concerns(reviewing, before, Verdict(period=period))) is shortens
 
 
 def test_leaving_a_period_of_an_earlier_scheme_counts_as_shortening(reviewing):
     before = replace(RECORD, retention=replace(RECORD.retention, period="甲"))
-    assert not reviewing.shortens(before, reviewing.settle(before, Verdict(), DECIDED))
-    assert reviewing.shortens(before, reviewing.settle(before, Verdict(period="D30"), DECIDED))
+    assert concerns(reviewing, before, Verdict()) == set()
+    assert concerns(reviewing, before, Verdict(period="D30")) == {"shorter"}
+
+
+@pytest.mark.parametrize(
+    ("verdict", "expected"),
+    [
+        (Verdict(date="1996.3.5"), {"shorter"}),
+        (Verdict(date="2006.1.1"), set()),
+        (Verdict(date="2016.3.5"), set()),
+        (Verdict(date="2096.3.5"), {"unusual"}),
+        (Verdict(date=""), {"unusual"}),
+        (Verdict(title=" "), {"unusual"}),
+        (Verdict(author=""), set()),
+        (Verdict(period="Y", date="1996.3.5"), set()),
+        (Verdict(event_date="1996"), {"shorter", "unusual"}),
+    ],
+)
+def test_an_earlier_date_and_an_odd_edit_are_questioned(reviewing, verdict, expected):
+    assert concerns(reviewing, RECORD, verdict) == expected
+
+
+def test_only_someone_elses_decision_counts_as_replaced(reviewing):
+    decided = replace(RECORD, decided=DECIDED)
+    assert concerns(reviewing, decided, Verdict("生产")) == set()
+    assert concerns(reviewing, decided, Verdict("生产"), by="wang") == {"replace"}
+
+
+def test_a_period_that_the_scheme_lacks_is_refused_unless_the_document_came_with_it(reviewing):
+    with pytest.raises(BadInput, match="3年 is not one of the scheme's periods: 永久, 30年, 10年"):
+        reviewing.settle(RECORD, Verdict(period="3年"), DECIDED)
+    old = replace(RECORD, declared=Declared(retention="长期"))
+    assert reviewing.settle(old, Verdict(period="长期"), DECIDED).retention.period == "C"
+
+
+def test_a_period_that_runs_from_an_event_is_due_only_once_its_date_is_given(reviewing):
+    lease = replace(RECORD, retention=replace(RECORD.retention, due=None, event="合同终止"))
+    for verdict in (Verdict(), Verdict(period="D10"), Verdict(date="1990")):
+        assert reviewing.settle(lease, verdict, DECIDED).retention.due is None
+    ended = reviewing.settle(lease, Verdict(event_date="2046.6.30"), DECIDED)
+    assert ended.retention.due == "2077-01-01"
+    assert concerns(reviewing, lease, Verdict(event_date="2046.6.30")) == set()
+    assert concerns(reviewing, ended, Verdict(event_date="2036")) == {"shorter"}
+    assert reviewing.falls_due_sooner(lease, RECORD)
+
+
+def test_losing_a_period_counts_as_falling_due_sooner(reviewing):
+    without = replace(RECORD, retention=None)
+    assert reviewing.falls_due_sooner(RECORD, without)
+    assert not reviewing.falls_due_sooner(without, RECORD)
 
 
 def test_the_revision_follows_the_answer_and_not_the_snapshot(reviewing):

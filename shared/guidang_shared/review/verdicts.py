@@ -5,11 +5,18 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guidang_shared.errors import BadInput, Conflict
+from guidang_shared.errors import BadInput
 from guidang_shared.evidence import Evidence, TermEvidence
-from guidang_shared.records import CategoryAnswer, Decided, Fields, Record, RetentionAnswer
+from guidang_shared.records import (
+    CategoryAnswer,
+    Decided,
+    Fields,
+    Record,
+    RetentionAnswer,
+    under_name,
+)
 from guidang_shared.scheme.categories import Categories
-from guidang_shared.scheme.parts import Scheme
+from guidang_shared.scheme.parts import Period, Scheme
 from guidang_shared.scheme.periods import Periods, due_date
 from guidang_shared.text.dates import parse_date
 from guidang_shared.text.doc_numbers import normal_doc_number
@@ -28,17 +35,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
     author: str | None = None
     date: str | None = None
     event_date: str | None = None
-
-
-class Unconfirmed(Conflict):
-    """The change would let records be appraised sooner, and nobody has said that this is meant."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__(
-            f"This shortens the period of {count:,} record{'s' * (count > 1)}; "
-            "if that is meant, send it again with `confirm_shorter`"
-        )
-        self.members = {"code": "shorter", "records": count}
+    distinct: bool | None = None
 
 
 def verdict_of(record: Record) -> Verdict:
@@ -46,6 +43,7 @@ def verdict_of(record: Record) -> Verdict:
     return Verdict(
         category.name if category else None, retention.period if retention else None,
         fields.title, fields.doc_number, fields.author, fields.date,
+        retention.event_date if retention else None, record.distinct or None,
     )  # fmt: skip
 
 
@@ -53,67 +51,97 @@ class Reviewing:
     """Applies verdicts in the terms of one scheme."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self._names = scheme.category_names
+        self._ids = {category.name: category.id for category in scheme.categories}
         self._categories = Categories(scheme.categories)
         self._periods = Periods(scheme.periods)
+        self._period_names = [period.name for period in scheme.periods]
 
     def settle(self, record: Record, verdict: Verdict, decided: Decided | None) -> Record:
-        """Raises BadInput for a category, period or date that cannot be read."""
+        """Raises BadInput for a category, period or date that cannot be used."""
         if record.category is None:
             raise BadInput(f"Record {record.id} has failed; retry it or send its file again")
         fields = _corrected(record.fields, verdict)
-        name = self._category(verdict.category, record.category.name)
-        evidence = record.category.evidence if name == record.category.name else []
-        if fields != record.fields:
-            evidence = [item for item in evidence if _still_there(item, record.fields, fields)]
+        category = self._category(verdict.category, record.category)
+        evidence = [item for item in category.evidence if _still_there(item, record.fields, fields)]
         return replace(
             record,
             fields=fields,
-            category=CategoryAnswer(name, 1.0, BY_PERSON, evidence),
-            retention=self._retention(verdict.period, record.retention, fields),
+            category=replace(category, confidence=1.0, decided_by=BY_PERSON, evidence=evidence),
+            retention=self._retention(verdict, record, fields.date),
             review=[],
             decided=decided,
+            distinct=record.distinct if verdict.distinct is None else verdict.distinct,
         )
 
-    def shortens(self, before: Record, after: Record) -> bool:
-        """Against the record's period and, until a person has ruled, the one that it came with."""
-        new = after.retention.period if after.retention else None
-        if before.retention and self.is_shorter(new, before.retention.period):
+    def falls_due_sooner(self, before: Record, after: Record) -> bool:
+        """By a shorter period or none, by an earlier day, or by no longer waiting for an event."""
+        old, new = before.retention, after.retention
+        if old is None or new is None:
+            return old is not None
+        if self._is_shorter(new.period, old.period):
             return True
-        declared = before.declared.retention if before.declared and not before.decided else None
-        return bool(declared and self._periods.read(declared)) and self.is_shorter(new, declared)
+        if old.due and new.due:
+            return new.due < old.due
+        return bool(new.due and old.event and not new.event_date)
 
-    def is_shorter(self, spelling: str | None, other: str | None) -> bool:
+    def undercuts_declared(self, record: Record) -> bool:
+        """Whether its period is shorter than the one that it came with."""
+        declared = self._declared_period(record)
+        retention = record.retention
+        return bool(declared and retention and self._is_shorter(retention.period, declared.code))
+
+    def _is_shorter(self, spelling: str, other: str) -> bool:
         """True as well for two periods that cannot be compared."""
-        if spelling == other or not spelling or not other:
+        if spelling == other:
             return False
         first, second = self._periods.read(spelling), self._periods.read(other)
         return (
             not first or not second or (first != second and self._periods.is_shorter(first, second))
         )
 
-    def _category(self, spelling: str | None, present: str) -> str:
-        if spelling is None or spelling == present:
+    def _declared_period(self, record: Record) -> Period | None:
+        spelling = record.declared.retention if record.declared else None
+        return self._periods.read(spelling) if spelling else None
+
+    def _category(self, spelling: str | None, present: CategoryAnswer) -> CategoryAnswer:
+        name = present.name if spelling in (None, present.name) else self._categories.read(spelling)
+        if name is None:
+            choices = ", ".join(list(self._ids)[:30])
+            raise BadInput(f"{spelling} is not a category; choose from {choices}")
+        if name not in self._ids:  # One of an earlier scheme.
             return present
-        if name := self._categories.read(spelling):
-            return name
-        raise BadInput(f"{spelling} is not a category; choose from {', '.join(self._names[:30])}")
+        kept = present if name == present.name else replace(present, evidence=[])
+        return under_name(kept, name, self._ids[name])
 
     def _retention(
-        self, spelling: str | None, present: RetentionAnswer | None, fields: Fields
+        self, verdict: Verdict, record: Record, date: str | None
     ) -> RetentionAnswer | None:
+        present = record.retention
+        spelling = present.period if verdict.period is None and present else verdict.period
         if spelling is None:
-            if present is None:
-                return None
-            spelling = present.period
-        if period := self._periods.read(spelling):
-            evidence = present.evidence if present and present.period == period.code else []
-            return RetentionAnswer(
-                period.code, due_date(period, fields.date), 1.0, BY_PERSON, evidence
-            )
-        if present and spelling == present.period:  # A code of an earlier scheme.
+            if verdict.event_date:
+                raise BadInput("The record has no period that could run from an event")
+            return None
+        period = self._periods.read(spelling)
+        if period is None and present and spelling == present.period:  # Of an earlier scheme.
             return replace(present, confidence=1.0, decided_by=BY_PERSON)
-        raise BadInput(f"{spelling} is not a retention period")
+        if period is None:
+            raise BadInput(f"{spelling} is not a retention period")
+        is_same = present is not None and present.period == period.code
+        if not is_same:
+            self._check_listed(spelling, period, record)
+        event = present.event if present else None
+        event_date = _field(verdict.event_date, present.event_date if present else None, _date)
+        due = due_date(period, event_date if event or event_date else date)
+        evidence = present.evidence if present and is_same else []
+        return RetentionAnswer(period.code, due, 1.0, BY_PERSON, evidence, event, event_date)
+
+    def _check_listed(self, spelling: str, period: Period, record: Record) -> None:
+        """3年 is a period too, but more likely a slip for 30年. An old 长期 may be kept."""
+        is_listed = period.code in self._periods or not self._period_names
+        if not is_listed and period != self._declared_period(record):
+            choices = ", ".join(self._period_names)
+            raise BadInput(f"{spelling} is not one of the scheme's periods: {choices}")
 
 
 def _corrected(fields: Fields, verdict: Verdict) -> Fields:

@@ -15,9 +15,11 @@ from guidang_gateway.workbench.schemes import reviewing
 from guidang_gateway.workbench.sheet_import import ImportReport, SheetImport
 from guidang_shared.errors import BadInput
 from guidang_shared.register.review import decisions, history
+from guidang_shared.register.review.changing import Actor
 from guidang_shared.register.review.decisions import Outcome, Ruling
 from guidang_shared.register.review.history import Decision
-from guidang_shared.review.verdicts import Unconfirmed, Verdict
+from guidang_shared.review.concerns import Concern
+from guidang_shared.review.verdicts import Verdict
 from guidang_shared.tables.reviewed_sheet import read_reviewed
 
 blueprint = Blueprint("decisions", __name__, url_prefix="/v1/decisions", description="Review")
@@ -27,7 +29,7 @@ blueprint = Blueprint("decisions", __name__, url_prefix="/v1/decisions", descrip
 @allow("reviewer")
 @blueprint.arguments(schemas.DecisionRequest, as_kwargs=True)
 @blueprint.doc(responses={201: returns(Outcome, "Every record is settled"), 409: schemas.REFUSED})
-def decide(records: list[dict[str, str]], confirm_shorter: bool, **labels: Any) -> Response:
+def decide(records: list[dict[str, Any]], confirmed: set[Concern], **labels: Any) -> Response:
     """Accept or correct records, all or none"""
     rulings = {}
     for fields in records:
@@ -35,8 +37,7 @@ def decide(records: list[dict[str, str]], confirm_shorter: bool, **labels: Any) 
         rulings[record_id] = Ruling(revision, Verdict(**labels, **fields))
     if len(rulings) < len(records):
         raise BadInput("`records` names a record twice")
-    register, by = gateway().register, caller().name
-    return as_json(decisions.decide(register, reviewing(), rulings, by, confirm_shorter), 201)
+    return as_json(decisions.decide(gateway().register, _actor(confirmed), rulings), 201)
 
 
 @blueprint.get("")
@@ -54,7 +55,7 @@ def get_decisions(limit: int, cursor: int | None = None) -> Response:
 @blueprint.doc(
     responses={201: returns(Outcome, "The undoing is itself a decision"), 409: schemas.REFUSED}
 )
-def undo(decision_id: int, confirm_shorter: bool) -> Response:
+def undo(decision_id: int, confirmed: set[Concern]) -> Response:
     """Undo a decision; only an admin may undo another's"""
     register, by = gateway().register, caller().name
     decision = history.find_decision(register, decision_id)
@@ -62,7 +63,9 @@ def undo(decision_id: int, confirm_shorter: bool) -> Response:
         raise Forbidden(f"{decision.by} made this decision; correct the records instead")
     if decision.kind == "undo":
         raise BadInput("An undoing cannot be undone; decide the records again")
-    return as_json(decisions.undo(register, reviewing(), decision_id, by, confirm_shorter), 201)
+    if decision.kind == "reclassify":
+        raise BadInput("A reclassification cannot be undone; roll back, and reclassify again")
+    return as_json(decisions.undo(register, _actor(confirmed), decision_id), 201)
 
 
 @blueprint.post("/import")
@@ -72,15 +75,18 @@ def undo(decision_id: int, confirm_shorter: bool) -> Response:
     requestBody={"required": True, "content": {"multipart/form-data": FILES}},
     responses={200: returns(ImportReport, "What the sheet did, or would do"), 409: schemas.REFUSED},
 )
-def import_sheet(accept_unchanged: bool, dry_run: bool, confirm_shorter: bool) -> Response:
+def import_sheet(accept_unchanged: bool, dry_run: bool, confirmed: set[Concern]) -> Response:
     """Import a result sheet that was reviewed in a spreadsheet program"""
-    register, terms = gateway().register, reviewing()
-    sheet = SheetImport(terms, accept_unchanged)
+    register, actor = gateway().register, _actor(confirmed)
+    sheet = SheetImport(actor, accept_unchanged)
     sheet.read(register, uploads.parse_rows(read_reviewed))
     if not dry_run:
-        if sheet.report.shorter and not confirm_shorter:
-            raise Unconfirmed(sheet.report.shorter)
-        outcome = decisions.decide_in_chunks(register, terms, sheet.rulings, caller().name)
+        sheet.concerns.check(confirmed)
+        outcome = decisions.decide_in_chunks(register, actor, sheet.rulings)
         sheet.report.decision = outcome.decision
         sheet.report.refused += outcome.skipped
     return as_json(sheet.report)
+
+
+def _actor(confirmed: set[Concern]) -> Actor:
+    return Actor(caller().name, reviewing(), confirmed)

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from marshmallow import Schema, ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 from msgspec import Struct
 
 from guidang_gateway.openapi import returns
@@ -13,13 +13,14 @@ from guidang_shared.register.review.counting import FACETS
 from guidang_shared.register.review.rewriting import CHUNK
 from guidang_shared.register.review.search import Status
 from guidang_shared.review.archival_codes import STANDARD_PATTERN
+from guidang_shared.review.concerns import CONCERNS, Proposal
 
 MAX_GROUP = 200
 MAX_SERIAL = 2**53
 
 
 class Refusal(Struct):
-    """A problem document that may say by `code` what to do: stale, shorter, numbered or scheme."""
+    """A problem document that may say by `code` what to do, such as stale, shorter or numbered."""
 
     type: str
     title: str
@@ -28,6 +29,7 @@ class Refusal(Struct):
     code: str | None = None
     ids: list[str] | None = None
     records: int | None = None
+    changes: list[Proposal] | None = None
     mistakes: list[dict[str, str | int | None]] | None = None
 
 
@@ -89,7 +91,14 @@ class LogQuery(Schema):
 
 
 class Confirming(Schema):
-    confirm_shorter = _flag("It is meant that a period becomes shorter")
+    confirm_replace = _flag("It is meant that someone else's decision is replaced")
+    confirm_unusual = _flag("It is meant that a title or date is cleared, or a date is unlikely")
+    confirm_shorter = _flag("It is meant that a record falls due sooner")
+
+    @post_load
+    def _gather(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
+        confirmed = {concern for concern in CONCERNS if data.pop(f"confirm_{concern}")}
+        return {**data, "confirmed": confirmed}
 
 
 class ImportQuery(Confirming):
@@ -104,6 +113,7 @@ class SeenRecord(Schema):
     doc_number = text_field(MAX_FIELD_CHARS)
     author = text_field(MAX_FIELD_CHARS)
     date = text_field()
+    event_date = text_field(metadata={"description": "Of the event from which the period runs"})
 
 
 class DecisionRequest(Confirming):
@@ -112,6 +122,7 @@ class DecisionRequest(Confirming):
     )
     category = text_field()
     period = text_field()
+    distinct = fields.Boolean(metadata={"description": "Each is a document of its own, no copy"})
 
 
 class SchemeQuery(Schema):

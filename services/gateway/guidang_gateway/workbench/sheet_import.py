@@ -1,17 +1,21 @@
 """A result sheet that was reviewed in Excel, to rulings."""
 
+import sys
 from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guidang_shared.errors import BadInput
-from guidang_shared.records import Record, revision_of
+from guidang_shared.records import Decided, Record, revision_of
 from guidang_shared.register.database import Register
+from guidang_shared.register.review.changing import Actor
 from guidang_shared.register.review.decisions import Ruling
 from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.review.rewriting import CHUNK
-from guidang_shared.review.verdicts import Reviewing, Verdict, verdict_of
+from guidang_shared.review.concerns import Concerns
+from guidang_shared.review.verdicts import Verdict, verdict_of
 from guidang_shared.tables.reviewed_sheet import Reviewed
 
 _PROBLEMS_LISTED = 200
@@ -33,14 +37,19 @@ class ImportReport(Struct):
     accepted: int = 0
     unchanged: int = 0
     shorter: int = 0
+    replace: int = 0
+    unusual: int = 0
     refused: int = 0
     problems: list[RowProblem] = []
     decision: int | None = None
 
 
 class SheetImport:
-    def __init__(self, reviewing: Reviewing, accept_unchanged: bool) -> None:
-        self._reviewing = reviewing
+    def __init__(self, actor: Actor, accept_unchanged: bool) -> None:
+        self._reviewing = actor.reviewing
+        # Stands for the decision that the import would be, which is newer than all others.
+        self._decided = Decided(sys.maxsize, actor.name, 0)
+        self.concerns = Concerns(actor.reviewing)
         self._accept_unchanged = accept_unchanged
         self.report = ImportReport()
         self.rulings: dict[str, Ruling] = {}
@@ -57,13 +66,15 @@ class SheetImport:
                     self._take(row, record)
                 except BadInput as error:
                     self._refuse(row, "invalid", str(error))
+        for concern, count in self.concerns.counts.items():
+            setattr(self.report, concern, count)
 
     def _take(self, row: Reviewed, record: Record) -> None:
-        verdict = Verdict(row.category, row.period, **row.fields)
+        verdict = replace(Verdict(row.category, row.period), **row.fields)
         if verdict == Verdict():
             self.report.unchanged += 1
             return
-        settled = self._reviewing.settle(record, verdict, None)
+        settled = self._reviewing.settle(record, verdict, self._decided)
         is_changed = verdict_of(settled) != verdict_of(record)
         if not is_changed and not (self._accept_unchanged and record.review):
             self.report.unchanged += 1
@@ -77,7 +88,7 @@ class SheetImport:
             self.rulings[row.id] = Ruling(row.revision, verdict)
             self.report.corrected += is_changed
             self.report.accepted += not is_changed
-            self.report.shorter += self._reviewing.shortens(record, settled)
+            self.concerns.note(record, settled)
 
     def _refuse(self, row: Reviewed, code: str, detail: str) -> None:
         self.report.refused += 1

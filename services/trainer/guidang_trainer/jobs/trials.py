@@ -71,8 +71,8 @@ def forecast(stored: Stored, documents: Sequence[Document], records: Sequence[by
         before, after = _answer(old), _answer(new)
         doubtful_before += before.doubtful
         doubtful_after += after.doubtful
-        if (before.category, before.period) != (after.category, after.period):
-            shorter = reviewing.is_shorter(after.period, before.period)
+        shorter = reviewing.falls_due_sooner(old, new)
+        if shorter or (before.category, before.period) != (after.category, after.period):
             changed.append(Forecast(old.id, old.fields.title, before, after, shorter))
     return Foreseen(len(records), changed, doubtful_before, doubtful_after)
 

@@ -1,0 +1,61 @@
+"""The one door by which a finished record's answer or fields change.
+
+A decision, an import, an undoing and a reclassification all pass here. So none of them lets a
+record fall due sooner unless that is confirmed, and each leaves its trace in the history.
+"""
+
+import time
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, insert
+
+from guidang_shared.records import Decided, Record
+from guidang_shared.register.database import insert_rows
+from guidang_shared.register.review.history import Kind
+from guidang_shared.register.review.rewriting import rewrite
+from guidang_shared.register.schema import changes, decisions
+from guidang_shared.review.concerns import Concern, Concerns
+from guidang_shared.review.verdicts import Reviewing, verdict_of
+
+# A record as it stands, and as it is to be.
+Pair = tuple[Record, Record]
+
+
+class Actor(NamedTuple):
+    """Who acts, under which scheme, and what they have confirmed."""
+
+    name: str
+    reviewing: Reviewing
+    confirmed: Container[Concern] = ()
+
+
+def open_act(connection: Connection, kind: Kind, actor: Actor) -> Decided:
+    now = time.time()
+    new = insert(decisions).values(kind=kind, decided_by=actor.name, decided_at=now)
+    return Decided(connection.execute(new.returning(decisions.c.id)).scalar_one(), actor.name, now)
+
+
+def change_records(
+    connection: Connection, act: Decided, actor: Actor, pairs: Sequence[Pair]
+) -> None:
+    """The caller has locked the records. Raises Unconfirmed before it changes any."""
+    concerns = Concerns(actor.reviewing)
+    for pair in pairs:
+        concerns.note(*pair)
+    concerns.check(actor.confirmed)
+    rewrite(connection, [after for _, after in pairs])
+    encode = msgspec.json.encode
+    history = [
+        (before.id, act.id, encode(before), encode(verdict_of(after)))
+        for before, after in pairs
+        if _standing(before) != _standing(after)
+    ]
+    insert_rows(connection, changes, history)
+
+
+def _standing(record: Record) -> tuple[object, ...]:
+    """All but the evidence and the confidence, whose changes alone make no history."""
+    due = record.retention and record.retention.due
+    return verdict_of(record), due, record.decided, [doubt.code for doubt in record.review]
