@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 import urllib3
 
+from harness.browser import chromium, signed_in
 from harness.stacks import TOKEN
 
 
@@ -25,3 +28,27 @@ def tokens(stack):
         ]
         for role in ("intake", "reviewer", "monitor", "admin")
     }
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(stack, browser):
+    """Signed in as the admin. A script's error, or a request to another host, fails the test.
+
+    It empties the register afterwards, so a module that uses it has a `stack` of its own.
+    """
+    call, faults = stack.client.call, []
+    starter = call("GET", "/v1/schemes/active")["version"]
+    with closing(signed_in(browser, stack.url, TOKEN)) as opened:
+        opened.on("pageerror", faults.append)
+        opened.on("request", lambda sent: stack.url in sent.url or faults.append(sent.url))
+        yield opened
+    call("POST", f"/v1/snapshots/{starter}/activate")
+    for batch in call("GET", "/v1/batches")["batches"]:
+        call("DELETE", f"/v1/batches/{batch['id']}?confirm_numbered=true")
+    assert not faults
