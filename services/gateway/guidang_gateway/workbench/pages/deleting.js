@@ -1,0 +1,63 @@
+// Deleting a record or a batch, once the admin has seen what goes and what stays.
+
+import { get, remove } from "./api.js";
+import { ask, h, hint, notify } from "./dom.js";
+import { count, short, t } from "./words.js";
+
+const RECORD_FILES = {
+  deleted: t(
+    "保存的原件一并删除。若这条记录是目录中的一行，删除的是整个目录文件，其余各行的记录保留。",
+    "The stored original is deleted too. For a row of a catalogue that is the whole file, though the other rows' records stay.",
+  ),
+  repacked: t("它的原件将从保存的 ZIP 中删去，包内其他文件保留。", "Its original is taken out of the stored ZIP, whose other files stay."),
+};
+
+/** Resolves to whether it is gone. */
+export const deleteRecord = (id, title) => deleteAfterAsking(`records/${id}`, {
+  question: t("删除这条记录？", "Delete this record?"),
+  done: t("记录已删除", "The record is deleted"),
+  describe: ({ reviewed, numbered, file }) => [
+    t(`将永久删除“${title}”及其修改记录。`, `This removes “${title}” and its history for good.`),
+    numbered > 0 ? t("它已有档号。", "It has an archival code.") : reviewed > 0 && t("它已经人工复核。", "A person has reviewed it."),
+    RECORD_FILES[file],
+  ],
+});
+
+/** Resolves to whether it is gone. */
+export const deleteBatch = ({ id, name }) => deleteAfterAsking(`batches/${id}`, {
+  question: t("删除误传的批次？", "Delete this batch?"),
+  done: t("批次已删除", "The batch is deleted"),
+  describe: ({ records, reviewed, numbered, file }) => [
+    t(`将永久删除“${name ?? id}”的 ${count(records)} 条记录（已复核 ${count(reviewed)} 条，已编号 ${count(numbered)} 条）。`,
+      `This removes the records of ${name ?? id} for good: ${count(records)}, with ${count(reviewed)} reviewed and ${count(numbered)} numbered.`),
+    file && t("保存的原件一并删除。", "The stored originals are deleted too."),
+  ],
+});
+
+async function deleteAfterAsking(path, { question, done, describe }) {
+  try {
+    const deletion = await get(`${path}/deletion`);
+    const content = [
+      describe(deletion).map((sentence) => sentence && h("p", sentence)),
+      holders(deletion.snapshots),
+      hint(t("删除会记入日志，已用的档号不再发放。", "The deletion is logged, and archival codes are not given again.")),
+    ];
+    if (!(await ask(question, content, t("删除", "Delete"), true))) return false;
+    await remove(path, { confirm_numbered: deletion.numbered > 0 });
+  } catch (error) {
+    // Someone else was quicker, or an earlier try got through and its answer was lost.
+    if (error.status !== 404) throw error;
+  }
+  notify(done);
+  return true;
+}
+
+function holders(snapshots) {
+  return snapshots.length > 0 && h(
+    "p",
+    t("这些版本的样例中还有它的文字：", "These snapshots hold its text among their examples: "),
+    snapshots.map((version, at) => [at > 0 && " ", h("code", short(version))]),
+    t("。删除后重新训练一个版本，再删除这些版本，其中的文字也就清除了。",
+      ". Training a new one afterwards, and deleting these, removes the text from them too."),
+  );
+}
