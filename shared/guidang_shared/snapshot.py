@@ -41,6 +41,8 @@ class Contents(Struct, frozen=True, eq=False):
     # The user's own; the scheme lists its examples itself.
     examples: list[Example]
     model: Model | None
+    # True of the first release's snapshots, where a clause without terms stood for every title.
+    implicit_catch_alls: bool = True
 
 
 class Snapshot:

@@ -5,6 +5,7 @@ from guidang_shared.documents import Document
 from guidang_shared.evidence import ExampleEvidence
 from guidang_shared.scheme.parts import FULL_VOCABULARY, Category, Clause, Example, Scheme, Term
 from guidang_shared.scheme.periods import Periods
+from guidang_shared.snapshot import Snapshot
 from guidang_trainer.build import build_snapshot
 from guidang_trainer.pipeline import run
 
@@ -54,6 +55,31 @@ def test_a_clause_sees_stop_words_and_gives_the_due_date():
 def test_with_nothing_to_go_on_the_longest_period_stands_and_is_marked():
     record = appraise("财务通知")
     assert (record.retention.period, codes(record)) == ("Y", ["no_clause"])
+
+
+@pytest.mark.parametrize(
+    "limits", [{}, {"category": "经营"}, {"origin": "own"}, {"none_of": ("食堂",)}]
+)
+def test_a_clause_applies_to_every_title_only_if_it_says_so(limits):
+    idle = Clause("6", "D10", wording="银行对账单", **limits)
+    scheme = replace(SCHEME, clauses=(idle,))
+    record = appraise("财务通知", scheme)
+    assert (record.retention.period, codes(record)) == ("Y", ["no_clause"])
+    assert any("do not apply yet" in note for note in build_snapshot(scheme, ()).notes)
+    record = appraise("财务通知", replace(SCHEME, clauses=(replace(idle, any_of=("*",)),)))
+    assert (record.retention.period, codes(record)) == ("D10", [])
+
+
+def test_a_clause_without_terms_in_an_older_snapshot_only_lengthens_and_is_marked():
+    clauses = (*SCHEME.clauses, Clause("c", "D10", "经营"), Clause("d", "D30", "行政"))
+    new = build_snapshot(replace(SCHEME, clauses=clauses), ()).snapshot
+    old = Snapshot(replace(new.contents, implicit_catch_alls=True))
+    documents = [Document(title="财务通知"), Document(title="食堂报告")]
+    assert [(one.retention.period, codes(one)) for one in run(documents, old)] == [
+        ("Y", ["no_clause"]),
+        ("D30", ["clause_without_terms"]),
+    ]
+    assert run(documents, new)[1].retention.period == "D10"
 
 
 def test_a_doubtful_category_takes_the_longer_period_of_its_rival():

@@ -48,7 +48,9 @@ def test_the_longest_clause_wins_and_names_its_terms():
     ],
 )
 def test_the_author_chooses_among_clauses_by_origin(author, origin):
-    rules = schedule(*(Clause(name, "Y", origin=name) for name in ("own", "superior", "other")))
+    rules = schedule(
+        *(Clause(name, "Y", any_of=("*",), origin=name) for name in ("own", "superior", "other"))
+    )
     assert rules.longest_clause("通知", author, "A").clause == origin
 
 
@@ -59,7 +61,7 @@ CLAUSES = st.builds(
     st.sampled_from(["Y", "D30", "D10"]),
     st.sampled_from([None, "A", "B"]),
     TERMS,
-    TERMS,
+    TERMS | st.just(("*",)),
     TERMS,
 )
 
@@ -70,8 +72,9 @@ def test_the_schedule_agrees_with_reading_each_clause(clauses, title, category):
         clause.period
         for clause in clauses
         if (category is None or clause.category in (None, category))
+        and (clause.all_of or clause.any_of)
         and all(term in title for term in clause.all_of)
-        and (not clause.any_of or any(term in title for term in clause.any_of))
+        and (clause.any_of in ((), ("*",)) or any(term in title for term in clause.any_of))
         and not any(term in title for term in clause.none_of)
     ]
     found = schedule(*clauses).longest_clause(title, None, category)

@@ -29,7 +29,7 @@ def check(source: Path) -> None:
 
     SOURCE is a workbook (scheme.xlsx by default) or a folder of CSV files.
     """
-    from guidang_shared.scheme.check import silenced_terms
+    from guidang_shared.scheme.check import idle_clauses, silenced_terms
     from guidang_shared.scheme.files import read_scheme
     from guidang_shared.scheme.layout import LAYOUTS
 
@@ -38,5 +38,8 @@ def check(source: Path) -> None:
     for layout in LAYOUTS[1:]:
         count = len(getattr(scheme, layout.part))
         click.echo(f"{count:>8,}  {layout.part.replace('_', ' ')} ({layout.names[0]})")
+    if idle := idle_clauses(scheme):
+        click.echo(f"Clauses that do not apply yet, having no terms: {', '.join(idle)}")
+        click.echo("  Fill 全部包含 or 任一包含, or write * under 任一包含 to mean every title.")
     if silenced := silenced_terms(scheme):
         click.echo(f"Never matched, being also in 停用词 or 范围外词: {'、'.join(silenced)}")

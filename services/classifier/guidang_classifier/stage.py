@@ -1,13 +1,14 @@
 """The second stage: each document's category, by the snapshot's method."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from guidang_classifier.blend import category_scorer, rule_by_blend
 from guidang_classifier.rules import Ruling, apply_rules
 from guidang_shared.learned.opinions import example_evidence, find_doubts, rehearse
 from guidang_shared.learned.scoring import Scores
 from guidang_shared.lots import ClassifiedLot, Features, SegmentedLot
-from guidang_shared.scheme.parts import Matches
+from guidang_shared.scheme.parts import Matches, category_id
 from guidang_shared.snapshot import Snapshot
 
 
@@ -22,6 +23,10 @@ def classify(lot: SegmentedLot, snapshot: Snapshot) -> ClassifiedLot:
     for entry, earlier, ruling in zip(lot.entries, lot.doubts, rulings, strict=True):
         doubts.append(earlier if entry.error else earlier + ruling.doubts)
         categories.append(None if entry.error else ruling.answer)
+    if ids := snapshot.cached(_ids_apart_from_names):
+        categories = [
+            replace(one, id=ids[one.name]) if one and one.name in ids else one for one in categories
+        ]
     features = lot.features if snapshot.learns_periods else None
     return ClassifiedLot(lot.entries, doubts, categories, features)
 
@@ -30,6 +35,11 @@ def prepare(snapshot: Snapshot) -> None:
     """Build now what the first lot under this snapshot would wait for."""
     if snapshot.model:
         rehearse(snapshot.cached(category_scorer), snapshot.model.vocabulary)
+
+
+def _ids_apart_from_names(snapshot: Snapshot) -> dict[str, str]:
+    categories = snapshot.scheme.categories
+    return {one.name: one.id for one in categories if one.id != category_id(one.name)}
 
 
 def _rule_by_cascade(lot: list[Matches], features: Features, snapshot: Snapshot) -> list[Ruling]:

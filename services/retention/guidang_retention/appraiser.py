@@ -1,11 +1,14 @@
 """Choose a period from the schedule's clause and the examples. In doubt the longer one stands."""
 
+from msgspec.structs import replace
+
 from guidang_retention.caution import Caution
 from guidang_retention.precedents import Precedent, Precedents
 from guidang_retention.schedule import Schedule
 from guidang_shared.evidence import ClauseEvidence, Evidence
 from guidang_shared.lots import ClassifiedLot
 from guidang_shared.records import Doubt, Fields, RetentionAnswer
+from guidang_shared.scheme.parts import EVERY_TITLE
 from guidang_shared.scheme.periods import due_date
 from guidang_shared.snapshot import Snapshot
 
@@ -18,12 +21,18 @@ _NO_CLAUSE = Doubt(
 _FOLLOWS_CATEGORY = Doubt(
     "retention", "follows_category", "The category is in doubt, so the longer period stands"
 )
+_NO_TERMS = Doubt(
+    "retention",
+    "clause_without_terms",
+    "A clause without terms may be meant for every title, so its longer period stands for now",
+)
 
 
 class Appraiser:
     def __init__(self, snapshot: Snapshot) -> None:
         scheme, model = snapshot.scheme, snapshot.model
         self._schedule = Schedule(scheme)
+        self._catch_alls = _implicit_catch_alls(snapshot)
         self._caution = Caution(scheme)
         self._precedents = Precedents(model, model.period) if model and model.period else None
         self._periods = {period.code: period for period in scheme.periods}
@@ -52,10 +61,10 @@ class Appraiser:
             found = self._precedents.find(features, list(open_rows.values()))
             precedents = dict(zip(open_rows, found, strict=True))
         return [
-            self._answer(entry.fields, *clauses[row], precedents.get(row))
-            if row in clauses
+            self._appraise(entry.fields, category.name, *clauses[row], precedents.get(row))
+            if category
             else (None, None)
-            for row, entry in enumerate(lot.entries)
+            for row, (entry, category) in enumerate(zip(lot.entries, lot.categories, strict=True))
         ]
 
     def _clause(
@@ -68,6 +77,21 @@ class Appraiser:
             if rival and rival.period != clause.period:
                 return rival, _FOLLOWS_CATEGORY
         return clause, None
+
+    def _appraise(
+        self,
+        fields: Fields,
+        category: str,
+        clause: ClauseEvidence | None,
+        doubt: Doubt | None,
+        precedent: Precedent | None,
+    ) -> tuple[RetentionAnswer, Doubt | None]:
+        answer, doubt = self._answer(fields, clause, doubt, precedent)
+        if self._catch_alls:
+            rival = self._catch_alls.longest_clause(fields.title, fields.author, category)
+            if rival and self._rank(rival.period) > self._rank(answer.period):
+                return self._answer(fields, rival, _NO_TERMS, None)
+        return answer, doubt
 
     def _answer(
         self,
@@ -112,6 +136,15 @@ class Appraiser:
 
     def _rank(self, code: str) -> int:
         return self._periods[code].rank
+
+
+def _implicit_catch_alls(snapshot: Snapshot) -> Schedule | None:
+    """The clauses without terms that an older snapshot may rely on to keep records longer."""
+    scheme = snapshot.scheme
+    clauses = tuple(replace(one, any_of=EVERY_TITLE) for one in scheme.clauses if not one.has_terms)
+    if clauses and snapshot.contents.implicit_catch_alls:
+        return Schedule(replace(scheme, clauses=clauses))
+    return None
 
 
 def _is_guess(doubts: list[Doubt]) -> bool:

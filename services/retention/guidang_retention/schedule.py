@@ -7,7 +7,7 @@ from functools import lru_cache
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from guidang_shared.evidence import ClauseEvidence
-from guidang_shared.scheme.parts import Clause, Origin, Scheme
+from guidang_shared.scheme.parts import EVERY_TITLE, Clause, Origin, Scheme
 from guidang_shared.scheme.periods import Periods
 from guidang_shared.text.normalise import in_either_case
 
@@ -25,7 +25,8 @@ class Schedule:
 
     def __init__(self, scheme: Scheme) -> None:
         periods = Periods(scheme.periods)
-        self._clauses = sorted(scheme.clauses, key=lambda clause: -periods[clause.period].rank)
+        clauses = (clause for clause in scheme.clauses if clause.has_terms)
+        self._clauses = sorted(clauses, key=lambda clause: -periods[clause.period].rank)
         self._index_words(scheme)
         self._by_category = {
             name: _bits([clause.category in (None, name) for clause in self._clauses])
@@ -99,7 +100,8 @@ class Schedule:
 
 def _conditions(clause: Clause) -> list[tuple[str, ...]]:
     """Groups of terms; one term of each group has to appear."""
-    return [(entry,) for entry in clause.all_of] + ([clause.any_of] if clause.any_of else [])
+    groups = [*((entry,) for entry in clause.all_of), clause.any_of]
+    return [group for group in groups if group and group != EVERY_TITLE]
 
 
 def _bits(flags: list[bool]) -> int:

@@ -51,11 +51,18 @@ def build_snapshot(
     steps = _Steps(progress, 1 + encoding_share)
     steps.begin("Reading the examples", 0)
     scheme, own, places, notes = prepare(scheme, examples)
+    notes += advice.notes_on_scheme(scheme)
+
+    def pack(examples: list[Example], model: Model | None) -> Snapshot:
+        return Snapshot(
+            Contents(scheme, method, precision, examples, model, implicit_catch_alls=False)
+        )
+
     if not own:
         notes.append(advice.RULES_ALONE)
     if not own and not scheme.examples:
         notes += ["With no examples, the encoder is not used."] if choice else []
-        return Training(Snapshot(Contents(scheme, method, precision, [], None)), notes)
+        return Training(pack([], None), notes)
 
     distinct = lessons.distinct(own)
     taught = [own[place] for place in distinct] + lessons.scheme_examples(scheme, method, own)
@@ -81,7 +88,7 @@ def build_snapshot(
         period = _learn(periods, scheme, [], encoded, precision, advance)
     pretrained = encoded.pretrained if encoded else None
     model = Model(corpus.vocabulary, category.head, period.head if period else None, pretrained)
-    snapshot = Snapshot(Contents(scheme, method, precision, own, model))
+    snapshot = pack(own, model)
     if not own:
         return Training(snapshot, notes)
 

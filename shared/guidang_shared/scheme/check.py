@@ -45,12 +45,21 @@ def silenced_terms(scheme: Scheme) -> list[str]:
     return sorted((words | subjects) & {*scheme.stop_words} | subjects & {*scheme.outside_terms})
 
 
+def idle_clauses(scheme: Scheme) -> list[str]:
+    """The ids of the clauses that apply to no title, for want of terms. They are no mistake."""
+    return [clause.id for clause in scheme.clauses if not clause.has_terms]
+
+
 def _category_faults(scheme: Scheme) -> Iterator[Fault]:
     if not scheme.categories:
         yield Fault("categories", None, "a scheme needs at least one category")
     yield from _repeats("categories", scheme.category_names)
     yield from _repeats("categories", (c.code.upper() or None for c in scheme.categories))
+    names: dict[str, str] = {}
     for index, category in enumerate(scheme.categories):
+        if (first := names.setdefault(category.id, category.name)) != category.name:
+            message = f"{first} has the same 标识; empty that cell in the row of the new category"
+            yield Fault("categories", index, message)
         if category.code and not _CODE.fullmatch(category.code):
             message = f"the code {category.code} must be 1 to 12 letters or digits"
             yield Fault("categories", index, message)

@@ -7,6 +7,7 @@ from typing import Any
 
 from guidang_shared.errors import BadInput
 from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.category_ids import identify, ids_by_code
 from guidang_shared.scheme.layout import Row
 from guidang_shared.scheme.parts import (
     DECISIVE,
@@ -41,7 +42,7 @@ def cells_of(scheme: Scheme) -> dict[str, list[list[Any]]]:
 
     return {
         "about": [[name, getattr(scheme, key)] for key, name in _ABOUT.items()],
-        "categories": [[c.name, c.code, c.description] for c in scheme.categories],
+        "categories": [[c.name, c.code, c.description, c.id] for c in scheme.categories],
         "periods": [
             [p.code, p.name, p.rank, p.years or "", "、".join(p.spellings)] for p in scheme.periods
         ],
@@ -65,12 +66,12 @@ def cells_of(scheme: Scheme) -> dict[str, list[list[Any]]]:
 class References:
     """Reads the entries that name a category or a period. One that is unknown stays as written."""
 
-    def __init__(self, categories: Sequence[Category], periods: Sequence[Period]) -> None:
-        self._categories = Categories(categories)
+    def __init__(self, categories: Categories, periods: Sequence[Period]) -> None:
+        self._categories = categories
         self._periods = Periods(periods)
 
-    def term(self, row: Row) -> Term:
-        return Term(word(row), self._category(row), _weight(row["weight"]))
+    def term(self, key: str, row: Row) -> Term:
+        return Term(_word(row[key]), self._category(row), _weight(row["weight"]))
 
     def clause(self, row: Row) -> Clause:
         all_of, any_of, none_of = (_terms(row[key]) for key in ("all_of", "any_of", "none_of"))
@@ -97,8 +98,11 @@ def about(row: Row) -> tuple[str, str | int]:
     raise BadInput(f"{row['item']} is not one of {', '.join(_ABOUT.values())}")
 
 
-def category(row: Row) -> Category:
-    return Category(**row)
+def categories(rows: Sequence[Row], base: Sequence[Category]) -> tuple[Category, ...]:
+    found = [Category(row["name"], row["code"], row["description"]) for row in rows]
+    has_ids = all("id" in row for row in rows)
+    ids = [row["id"] for row in rows] if has_ids else ids_by_code(found, base)
+    return identify(found, ids, base)
 
 
 def period(row: Row) -> Period:
@@ -113,7 +117,7 @@ def period(row: Row) -> Period:
 
 
 def word(row: Row) -> str:
-    """The word in a dictionary's first column."""
+    """The word in a sheet of one column."""
     return _word(next(iter(row.values())))
 
 

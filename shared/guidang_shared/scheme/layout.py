@@ -9,12 +9,17 @@ from guidang_shared.tables.reading import Cell, cell_text
 from guidang_shared.text.normalise import normalise_line
 
 Rows = Sequence[Sequence[Cell | None]]
-# A row's cells by column key, in the order of its layout's columns.
-Row = dict[str, str]
 
 # Columns that people add for themselves.
 _REMARKS = {"序号", "备注", "no", "no.", "#", "remark", "remarks", "comment"}
 _DITTO = {"同上", "〃"}
+
+
+class Row(dict[str, str]):
+    """A row's cells by column key, for the columns that its sheet has. Any other reads as empty."""
+
+    def __missing__(self, key: str) -> str:
+        return ""
 
 
 class Column(Struct, frozen=True):
@@ -54,6 +59,7 @@ LAYOUTS = (
         Column("name", ("类别", "名称", "类别名称", "类名", "category")),
         Column("code", ("代码", "类别代码", "分类号"), False),
         Column("description", ("范围", "说明"), False),
+        Column("id", ("标识",), False),
     )),
     Layout("periods", ("期限", "保管期限"), (
         Column("code", ("代码", "期限代码")),
@@ -133,13 +139,13 @@ def labelled_rows(
             expected = ", ".join(column.headers[0] for column in layout.columns)
             message = f"the column {name} is unknown or repeated; the columns are {expected}"
             mistakes.append(Mistake(sheet, header_number, message))
-    blank = above = dict.fromkeys((column.key for column in layout.columns), "")
+    above = Row()
     for number, cells in filled[start + 1 :]:
         if cells == header:
             continue
-        row = blank | {key: cells[place] for key, place in places.items() if place < len(cells)}
+        row = Row({key: cells[at] if at < len(cells) else "" for key, at in places.items()})
         if not _DITTO.isdisjoint(cells):
-            row = {key: above[key] if cell in _DITTO else cell for key, cell in row.items()}
+            row = Row({key: above[key] if cell in _DITTO else cell for key, cell in row.items()})
         above = row
         if any(cells[len(header) :]):
             mistakes.append(Mistake(sheet, number, "the row has more cells than the header"))

@@ -15,6 +15,8 @@ DECISIVE = 9
 WEIGHTS = (1, 2, 3, DECISIVE)
 # Dictionaries with this many words should know most words of a title within their scope.
 FULL_VOCABULARY = 3000
+# Alone in a clause's cell of terms, it stands for every title.
+EVERY_TITLE = ("*",)
 
 Origin = Literal["own", "superior", "other"]
 
@@ -75,6 +77,11 @@ class Clause(Struct, frozen=True, omit_defaults=True, gc=False):
     none_of: tuple[str, ...] = ()
     origin: Origin | None = None
     wording: str = ""
+
+    @property
+    def has_terms(self) -> bool:
+        """Without any, not even `*`, a clause applies to nothing."""
+        return bool(self.all_of or self.any_of)
 
 
 class Organisation(Struct, frozen=True, array_like=True, gc=False):

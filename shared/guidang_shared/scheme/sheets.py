@@ -1,13 +1,15 @@
 """A scheme as sheets of rows, and back, with every mistake located."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from guidang_shared.errors import BadInput
 from guidang_shared.scheme import entries
+from guidang_shared.scheme.categories import Categories
 from guidang_shared.scheme.check import find_faults
 from guidang_shared.scheme.layout import LAYOUTS, Mistake, Row, Rows, find_layout, labelled_rows
-from guidang_shared.scheme.parts import Period, Scheme
+from guidang_shared.scheme.parts import Category, Period, Scheme
 from guidang_shared.scheme.periods import Periods, period_code
 
 Sheets = Mapping[str, Rows]
@@ -32,11 +34,16 @@ def scheme_to_sheets(scheme: Scheme) -> dict[str, list[list[str | int]]]:
     }
 
 
-def scheme_from_sheets(sheets: Sheets, found: Sequence[Mistake] = ()) -> Scheme:
-    """Read and check the sheets. Raises SchemeMistakes with all that is wrong, `found` included."""
+def scheme_from_sheets(
+    sheets: Sheets, found: Sequence[Mistake] = (), base: Sequence[Category] = ()
+) -> Scheme:
+    """Read and check the sheets. Raises SchemeMistakes with all that is wrong, `found` included.
+
+    `base` holds the categories of the scheme that the sheets are an edit of.
+    """
     reader = _Reader(sheets)
     reader.mistakes += found
-    scheme = reader.scheme()
+    scheme = reader.scheme(base)
     for fault in find_faults(scheme):
         sheet = reader.sheet_names[fault.part]
         row = None if fault.index is None else reader.row_numbers[fault.part][fault.index]
@@ -65,18 +72,18 @@ class _Reader:
                 message = f"not one of {known}; begin its name with _ to have it skipped"
                 self.mistakes.append(Mistake(name, None, message))
 
-    def scheme(self) -> Scheme:
-        categories = self._read("categories", entries.category)
+    def scheme(self, base: Sequence[Category]) -> Scheme:
+        categories = entries.categories(self._read("categories", Row), base)
         periods = self._read("periods", entries.period) or self._periods_in_use()
-        references = entries.References(categories, periods)
+        references = entries.References(Categories(categories, base), periods)
         about: dict[str, Any] = dict(self._read("about", entries.about))
         return Scheme(
             **about,
             categories=categories,
             periods=periods,
-            terms=self._read("terms", references.term),
-            authors=self._read("authors", references.term),
-            number_codes=self._read("number_codes", references.term),
+            terms=self._read("terms", partial(references.term, "term")),
+            authors=self._read("authors", partial(references.term, "author")),
+            number_codes=self._read("number_codes", partial(references.term, "code")),
             variants=self._read("variants", entries.variant),
             stop_words=self._read("stop_words", entries.word),
             outside_terms=self._read("outside_terms", entries.word),

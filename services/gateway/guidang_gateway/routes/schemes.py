@@ -82,10 +82,11 @@ def get_changes(version: str, base: str) -> Response:
 )
 def edit_scheme(wait: float, base: str) -> Response:
     """Make a candidate from an edited scheme and the examples of `base`"""
-    return answer_with_job(Train(resolve(base), _sent_scheme()), wait)
+    base = resolve(base)
+    return answer_with_job(Train(base, _sent_scheme(scheme_of(base))), wait)
 
 
-def _sent_scheme() -> Scheme:
+def _sent_scheme(base: Scheme) -> Scheme:
     sheets: Any
     if request.mimetype == "multipart/form-data":
         sheets = uploads.parse(workbook_sheets)
@@ -95,7 +96,7 @@ def _sent_scheme() -> Scheme:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise BadInput(f"Send a workbook, or JSON with `sheets`: {error}") from None
     try:
-        return scheme_from_sheets(sheets)
+        return scheme_from_sheets(sheets, base=base.categories)
     except SchemeMistakes as error:
         raise _Located(error) from None
 

@@ -7,12 +7,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from guidang_encoder.stage import installed
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput, Unavailable
+from guidang_shared.learned.content import Example
 from guidang_shared.review.job_kinds import Candidate, EncoderOffer, Train
 from guidang_shared.review.likeness import Shape
-from guidang_shared.scheme.check import silenced_terms
+from guidang_shared.scheme.parts import Scheme
+from guidang_shared.snapshot import Snapshot
 from guidang_trainer.jobs.relabelling import Relabelling
 from guidang_trainer.jobs.trials import Stored, compare, unseen
 
@@ -23,7 +27,10 @@ _TICK_SECONDS = 1
 
 
 class Material(NamedTuple):
-    """The ids of `reviewed` begin with `own_prefix`, as do those of earlier corrections."""
+    """The ids of `reviewed` begin with `own_prefix`, as do those of earlier corrections.
+
+    `reviewed` is labelled in the terms of the active scheme. `deleted` holds example ids.
+    """
 
     request: Train
     base: Stored
@@ -32,6 +39,7 @@ class Material(NamedTuple):
     reviewed: list[Document]
     own_prefix: str
     encoder_path: str | None
+    deleted: frozenset[str] = frozenset()
 
 
 class Step(NamedTuple):
@@ -76,19 +84,14 @@ def _teach(material: Material, tell: Callable[[Step], None]) -> Taught:
     # Late, so that the worker itself, which only names `teach`, stays small.
     from guidang_trainer.build import Training, build_snapshot
     from guidang_trainer.learning.encoding import EncoderChoice
-    from guidang_trainer.learning.examples import listed
+    from guidang_trainer.learning.examples import scheme_from_labels
 
     request, base, active = material.request, material.base.load(), material.active.load()
-    scheme = None if request.fresh else request.scheme or base.scheme
-    earlier = [] if request.fresh else base.examples
-    if request.corrections:
-        # Read afresh, so that an undone decision or a deleted batch is forgotten.
-        earlier = [one for one in earlier if not (one.id or "").startswith(material.own_prefix)]
-    relabelling = Relabelling(base.scheme, scheme, material.uploaded)
-    kept, reviewed = relabelling.examples(earlier), relabelling.documents(material.reviewed)
-    corrections, left_out = [], len(earlier) - len(kept)
-    if request.corrections:
-        corrections, left_out = reviewed, left_out + len(material.reviewed) - len(reviewed)
+    scheme = request.scheme or base.scheme
+    if request.fresh:
+        scheme = scheme_from_labels(material.uploaded, active.scheme.categories)
+    kept, reviewed, notes = _carry_over(material, base, active, scheme)
+    corrections = reviewed if request.corrections else []
     # The starter's rules give way to the blend once there is something to learn from.
     is_first = not base.examples and (material.uploaded or corrections)
     method = request.method or ("blend" if is_first else base.method)
@@ -115,15 +118,49 @@ def _teach(material: Material, tell: Callable[[Step], None]) -> Taught:
         training = build(corrections, 0, 1)
         measured, held_out = training.snapshot, reviewed
     snapshot = training.snapshot
-    notes = [f"Examples left out, since their category is gone: {left_out:,}."] if left_out else []
-    if silenced := silenced_terms(snapshot.scheme):
-        notes.append(f"Terms that never match, being stop or outside words: {listed(silenced)}.")
+    if scheme is base.scheme and base.contents.implicit_catch_alls:
+        # Its clauses go on meaning what they did until a person edits the scheme.
+        snapshot = Snapshot(replace(snapshot.contents, implicit_catch_alls=True))
+    if active.scheme.periods and not snapshot.scheme.periods:
+        notes.append(
+            "The active version gives retention periods, and this one gives none. Check that the "
+            "files have a 保管期限 column, or that the scheme has periods."
+        )
     candidate = Candidate(
         snapshot.version, base.version, snapshot.summary(), len(corrections),
         compare(measured, active, unseen(held_out, [measured, active])),
         notes + training.notes, training.suggested_terms,
     )  # fmt: skip
     return Taught(candidate, snapshot.to_bytes())
+
+
+def _carry_over(
+    material: Material, base: Snapshot, active: Snapshot, scheme: Scheme
+) -> tuple[list[Example | Document], list[Document], list[str]]:
+    """In the terms of `scheme`: what stays of the base's examples, the reviewed records, notes."""
+    request = material.request
+    earlier = [] if request.fresh else base.examples
+    # Corrections are read afresh, so that an undone decision or a deleted record is forgotten.
+    learned = {one.id for one in earlier if (one.id or "").startswith(material.own_prefix)}
+    from_files = [one for one in earlier if one.id not in learned]
+    standing = [one for one in material.reviewed if one.id not in material.deleted]
+    wanted = [one for one in standing if request.corrections or one.id in learned]
+
+    from_base, from_active = Relabelling(base.scheme, scheme), Relabelling(active.scheme, scheme)
+    examples, records = from_base.examples(from_files), from_active.documents(wanted)
+    notes = []
+    if renamed := from_base.renamed():
+        changes = ", ".join(f"{old} → {new}" for old, new in renamed.items())
+        notes.append(f"Categories renamed, whose examples and records follow: {changes}.")
+    if gone := len(from_files) + len(wanted) - len(examples) - len(records):
+        notes.append(f"Examples left out, since their category is gone: {gone:,}.")
+    if undone := len(learned - {one.id for one in standing}):
+        notes.append(
+            f"Examples left out, since their record is deleted or its decision undone: {undone:,}."
+        )
+    if request.corrections:
+        return [*examples], records, notes
+    return [*examples, *records], from_active.documents(standing), notes
 
 
 def _is_held_out(document: Document) -> bool:

@@ -6,8 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from guidang_shared.learned.content import Example
+from guidang_shared.scheme.check import idle_clauses, silenced_terms
 from guidang_shared.scheme.parts import Scheme, Term
 from guidang_trainer.learning.calibration import examples_needed
+from guidang_trainer.learning.examples import listed
 from guidang_trainer.learning.heads import Trained
 from guidang_trainer.learning.task import Task
 
@@ -34,6 +36,19 @@ class Suspect(Struct, frozen=True):
     label: str
     likelier: str
     confidence: float
+
+
+def notes_on_scheme(scheme: Scheme) -> list[str]:
+    notes = []
+    if idle := idle_clauses(scheme):
+        notes.append(
+            "Clauses that do not apply yet, having no terms in 全部包含 or 任一包含: "
+            f"{listed(idle)}. Give each its terms, or write * under 任一包含 if it is meant for "
+            "every title."
+        )
+    if silenced := silenced_terms(scheme):
+        notes.append(f"Terms that never match, being stop or outside words: {listed(silenced)}.")
+    return notes
 
 
 def notes_on(trained: Trained, on: str, precision: float) -> list[str]:

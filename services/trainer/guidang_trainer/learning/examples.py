@@ -11,6 +11,7 @@ from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.learned.content import Content, Example
 from guidang_shared.scheme.categories import Categories
+from guidang_shared.scheme.category_ids import identify
 from guidang_shared.scheme.check import check_scheme
 from guidang_shared.scheme.parts import Category, Scheme
 from guidang_shared.scheme.periods import Periods
@@ -33,7 +34,7 @@ class Prepared(NamedTuple):
 def prepare(scheme: Scheme | None, given: Sequence[Document | Example]) -> Prepared:
     """Without a scheme, the labels make one."""
     labels = {label: normalise_line(label) for label in {one.category or "" for one in given}}
-    scheme = scheme or _scheme_from_labels(labels.values())
+    scheme = scheme or scheme_from_labels(given)
     names = _category_names(scheme, labels)
     periods = Periods(scheme.periods)
     examples, places = [], []
@@ -84,9 +85,13 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(shown[:_LISTED]) + more
 
 
-def _scheme_from_labels(labels: Iterable[str]) -> Scheme:
+def scheme_from_labels(
+    given: Iterable[Document | Example], base: Sequence[Category] = ()
+) -> Scheme:
+    """A category that `base` has under the same name keeps its id."""
+    labels = {one.category or "" for one in given}
     names: dict[str, str] = {}
-    for name in sorted(set(labels) - {""}):
+    for name in sorted(set(map(normalise_line, labels)) - {""}):
         names.setdefault(name.casefold(), name)
     if not names:
         raise BadInput("There is nothing to learn from: give rows with a category, or a scheme")
@@ -95,7 +100,8 @@ def _scheme_from_labels(labels: Iterable[str]) -> Scheme:
             f"The rows have {len(names):,} different categories, and the limit is "
             f"{MAX_CATEGORIES:,}; check that the right column is read as the category"
         )
-    return Scheme(categories=tuple(map(Category, names.values())))
+    categories = list(map(Category, names.values()))
+    return Scheme(categories=identify(categories, [""] * len(categories), base))
 
 
 def _category_names(scheme: Scheme, labels: dict[str, str]) -> dict[str, str | None]:
