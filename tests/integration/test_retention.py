@@ -82,6 +82,35 @@ def test_a_clause_without_terms_in_an_older_snapshot_only_lengthens_and_is_marke
     assert run(documents, new)[1].retention.period == "D10"
 
 
+@pytest.mark.parametrize(
+    ("title", "method", "period", "decided_by"),
+    [
+        ("食堂报告", "archive-knn", "D10", "schedule"),
+        ("食堂产权报告", "blend", "Y", "learned"),
+        ("食堂出售报告", "archive-knn", "Y", "default"),
+        ("食堂财务报告", "archive-knn", "D30", "schedule"),
+    ],
+)
+def test_a_clauses_event_holds_back_the_due_date_whatever_gave_the_period(
+    title, method, period, decided_by
+):
+    first, second = SCHEME.clauses
+    clauses = replace(first, event="食堂停办"), second
+    scheme = replace(SCHEME, clauses=clauses, lasting_terms=("出售",))
+    found = appraise(title, scheme, EXAMPLES, method, date="2006-03-05").retention
+    assert (found.period, found.decided_by) == (period, decided_by)
+    assert (found.event, found.due) == ("食堂停办", None)
+
+
+def test_a_term_in_the_title_is_waited_for_under_a_snapshot_learned_from_files():
+    def found(title):
+        retention = appraise(title, None, EXAMPLES[8:], "blend", date="2006-03-05").retention
+        return retention.period, retention.due, retention.event
+
+    assert found("财务报告（2006-2046年）") == ("D10", None, "题名所述期限届满")
+    assert found("财务报告（2006-2008年）") == ("D10", "2017-01-01", None)
+
+
 def test_a_doubtful_category_takes_the_longer_period_of_its_rival():
     record = appraise("食堂财务报告")
     assert (record.category.name, record.retention.period) == ("行政", "D30")

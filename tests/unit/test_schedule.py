@@ -29,11 +29,11 @@ def test_the_longest_clause_wins_and_names_its_terms():
         Clause("1", "D10", any_of=("通知",)),
         Clause("2", "Y", all_of=("干部|领导",), any_of=("任免",)),
     )
-    assert rules.longest_clause("干部免职通知", None, "A") == ClauseEvidence(
+    assert rules.match("干部免职通知", None, "A").clause == ClauseEvidence(
         "2", "Y", ("干部", "免职")
     )
-    assert rules.longest_clause("免职通知", None, "A").clause == "1"
-    assert rules.longest_clause(None, None, "A") is None
+    assert rules.match("免职通知", None, "A").clause.clause == "1"
+    assert rules.match(None, None, "A").clause is None
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_the_author_chooses_among_clauses_by_origin(author, origin):
     rules = schedule(
         *(Clause(name, "Y", any_of=("*",), origin=name) for name in ("own", "superior", "other"))
     )
-    assert rules.longest_clause("通知", author, "A").clause == origin
+    assert rules.match("通知", author, "A").clause.clause == origin
 
 
 TERMS = st.lists(st.text("甲乙丙", min_size=1, max_size=2), max_size=3).map(tuple)
@@ -63,19 +63,35 @@ CLAUSES = st.builds(
     TERMS,
     TERMS | st.just(("*",)),
     TERMS,
+    event=st.sampled_from(["", "合同终止"]),
 )
 
 
-@given(st.lists(CLAUSES, max_size=8), st.text("甲乙丙", max_size=5), st.sampled_from([None, "A"]))
-def test_the_schedule_agrees_with_reading_each_clause(clauses, title, category):
-    periods = [
-        clause.period
-        for clause in clauses
-        if (category is None or clause.category in (None, category))
-        and (clause.all_of or clause.any_of)
+def fits(clause, title):
+    return (
+        (clause.all_of or clause.any_of)
         and all(term in title for term in clause.all_of)
         and (clause.any_of in ((), ("*",)) or any(term in title for term in clause.any_of))
         and not any(term in title for term in clause.none_of)
-    ]
-    found = schedule(*clauses).longest_clause(title, None, category)
-    assert (found and found.period) == min(periods, key=["Y", "D30", "D10"].index, default=None)
+    )
+
+
+@given(st.lists(CLAUSES, max_size=8), st.text("甲乙丙", max_size=5), st.booleans())
+def test_the_schedule_agrees_with_reading_each_clause(clauses, title, in_doubt):
+    fitting = [clause for clause in clauses if fits(clause, title)]
+    own = [clause for clause in fitting if clause.category != "B"]
+    heard = fitting if in_doubt else own
+    found = schedule(*clauses).match(title, None, "A", in_doubt)
+    longest = min((one.period for one in heard), key=["Y", "D30", "D10"].index) if own else None
+    assert (found.clause and found.clause.period) == longest
+    assert bool(found.doubt) == bool(own and longest not in [one.period for one in own])
+    assert bool(found.event) == any(clause.event for clause in heard)
+
+
+def test_an_exclusion_holds_only_for_its_own_subject():
+    rules = schedule(
+        Clause("1", "D10", any_of=("体检",)), Clause("2", "Y", any_of=("录用",), none_of=("体检",))
+    )
+    assert rules.match("录用体检表和照片", None, "A").clause.period == "D10"
+    found = rules.match("体检及录用审批表", None, "A")
+    assert (found.clause.period, found.doubt.code) == ("Y", "several_subjects")

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from guidang_retention.caution import Caution
+from guidang_retention.events import own_event
 from guidang_retention.precedents import Precedent, Precedents
-from guidang_retention.schedule import Schedule
+from guidang_retention.schedule import Match, Schedule
 from guidang_shared.evidence import ClauseEvidence, Evidence
 from guidang_shared.lots import ClassifiedLot
 from guidang_shared.records import Doubt, Fields, RetentionAnswer
@@ -17,9 +18,6 @@ _CLAUSE_CONFIDENCE = 0.95
 
 _NO_CLAUSE = Doubt(
     "retention", "no_clause", "No clause or example fits, so the longest period stands for now"
-)
-_FOLLOWS_CATEGORY = Doubt(
-    "retention", "follows_category", "The category is in doubt, so the longer period stands"
 )
 _NO_TERMS = Doubt(
     "retention",
@@ -37,6 +35,7 @@ class Appraiser:
         self._precedents = Precedents(model, model.period) if model and model.period else None
         self._periods = {period.code: period for period in scheme.periods}
         self._longest = max(self._periods, key=self._rank, default="")
+        self._fewest_years = min((one.years for one in scheme.periods if one.years), default=None)
         # The paper asks the examples only where no clause applies. A clause is a minimum, though,
         # so the other methods let an archive's own practice, not the scheme's samples, lengthen it.
         self._may_lengthen = snapshot.method != "archive-knn" and any(
@@ -47,11 +46,13 @@ class Appraiser:
         """Nothing for a failed document, or under a scheme without periods."""
         if not self._periods:
             return [(None, None)] * len(lot.entries)
-        clauses, open_rows = {}, {}
+        matches, open_rows = {}, {}
         for row, category in enumerate(lot.categories):
             if category:
                 fields, doubts = lot.entries[row].fields, lot.doubts[row]
-                clause, _ = clauses[row] = self._clause(fields, category.name, doubts)
+                in_doubt = bool(doubts) and _on_category(doubts)
+                match = self._schedule.match(fields.title, fields.author, category.name, in_doubt)
+                matches[row], clause = match, match.clause
                 is_open = not clause or (self._may_lengthen and clause.period != self._longest)
                 if is_open and not _is_guess(doubts):
                     open_rows[row] = category.name
@@ -61,39 +62,29 @@ class Appraiser:
             found = self._precedents.find(features, list(open_rows.values()))
             precedents = dict(zip(open_rows, found, strict=True))
         return [
-            self._appraise(entry.fields, category.name, *clauses[row], precedents.get(row))
+            self._appraise(entry.fields, category.name, matches[row], precedents.get(row))
             if category
             else (None, None)
             for row, (entry, category) in enumerate(zip(lot.entries, lot.categories, strict=True))
         ]
 
-    def _clause(
-        self, fields: Fields, category: str, doubts: list[Doubt]
-    ) -> tuple[ClauseEvidence | None, Doubt | None]:
-        """The clause that applies, or a longer one from elsewhere if the category may be wrong."""
-        clause = self._schedule.longest_clause(fields.title, fields.author, category)
-        if doubts and clause and clause.period != self._longest and _on_category(doubts):
-            rival = self._schedule.longest_clause(fields.title, fields.author, None)
-            if rival and rival.period != clause.period:
-                return rival, _FOLLOWS_CATEGORY
-        return clause, None
-
     def _appraise(
-        self,
-        fields: Fields,
-        category: str,
-        clause: ClauseEvidence | None,
-        doubt: Doubt | None,
-        precedent: Precedent | None,
+        self, fields: Fields, category: str, match: Match, precedent: Precedent | None
     ) -> tuple[RetentionAnswer, Doubt | None]:
-        answer, doubt = self._answer(fields, clause, doubt, precedent)
+        answer, doubt = self._choose(fields, match.clause, match.doubt, precedent)
         if self._catch_alls:
-            rival = self._catch_alls.longest_clause(fields.title, fields.author, category)
+            rival = self._catch_alls.match(fields.title, fields.author, category).clause
             if rival and self._rank(rival.period) > self._rank(answer.period):
-                return self._answer(fields, rival, _NO_TERMS, None)
-        return answer, doubt
+                answer, doubt = self._choose(fields, rival, _NO_TERMS, None)
+        period = self._periods[answer.period]
+        # A period without years keeps the event too, since a person may yet shorten it.
+        years = period.years or self._fewest_years
+        if event := match.event or (years and own_event(fields, years)):
+            return replace(answer, event=event), doubt
+        due = due_date(period, fields.date)
+        return replace(answer, due=due) if due else answer, doubt
 
-    def _answer(
+    def _choose(
         self,
         fields: Fields,
         clause: ClauseEvidence | None,
@@ -104,35 +95,30 @@ class Appraiser:
         if precedent and (
             not clause or self._rank(precedent.opinion.label) > self._rank(clause.period)
         ):
-            answer = self._by_precedent(precedent, clause, fields.date)
+            answer = self._by_precedent(precedent, clause)
             doubt = precedent.opinion.doubt or doubt
         elif clause:
-            due = due_date(self._periods[clause.period], fields.date)
             confidence = 0.5 if doubt else _CLAUSE_CONFIDENCE
-            answer = RetentionAnswer(clause.period, due, confidence, "schedule", [clause])
+            answer = RetentionAnswer(clause.period, None, confidence, "schedule", [clause])
         else:
-            return self._by_default([], fields.date), _NO_CLAUSE
+            return self._by_default([]), _NO_CLAUSE
         # Examples that can vouch for a period know the archive better than a list of words does.
         if answer.period == self._longest or (precedent and not precedent.opinion.doubt):
             return answer, doubt
         if caution := self._caution.doubt(fields.title or ""):
-            return self._by_default(answer.evidence, fields.date), caution
+            return self._by_default(answer.evidence), caution
         return answer, doubt
 
-    def _by_precedent(
-        self, precedent: Precedent, clause: ClauseEvidence | None, date: str | None
-    ) -> RetentionAnswer:
+    def _by_precedent(self, precedent: Precedent, clause: ClauseEvidence | None) -> RetentionAnswer:
         opinion, period = precedent.opinion, max(precedent.in_the_running, key=self._rank)
         confidence = opinion.confidence
         if period != opinion.label:
             confidence = round(min(confidence, 1 - confidence), 3)
         evidence = [*opinion.evidence, clause] if clause else opinion.evidence
-        due = due_date(self._periods[period], date)
-        return RetentionAnswer(period, due, confidence, opinion.decided_by, evidence)
+        return RetentionAnswer(period, None, confidence, opinion.decided_by, evidence)
 
-    def _by_default(self, evidence: list[Evidence], date: str | None) -> RetentionAnswer:
-        due = due_date(self._periods[self._longest], date)
-        return RetentionAnswer(self._longest, due, 0.0, "default", evidence)
+    def _by_default(self, evidence: list[Evidence]) -> RetentionAnswer:
+        return RetentionAnswer(self._longest, None, 0.0, "default", evidence)
 
     def _rank(self, code: str) -> int:
         return self._periods[code].rank

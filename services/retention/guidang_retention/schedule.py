@@ -5,14 +5,40 @@ from collections import defaultdict
 from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
+from msgspec import Struct
 
 from guidang_shared.evidence import ClauseEvidence
+from guidang_shared.records import Doubt
 from guidang_shared.scheme.parts import EVERY_TITLE, Clause, Origin, Scheme
 from guidang_shared.scheme.periods import Periods
 from guidang_shared.text.normalise import in_either_case
 
 _JOINT_AUTHORS = re.compile(r"[、，；,;/ ]")
 _STANDING: tuple[Origin, ...] = ("own", "superior", "other")
+_JOINT_SUBJECTS = re.compile("[及暨并和与附含、，；]|包括")
+
+_FOLLOWS_CATEGORY = Doubt(
+    "retention", "follows_category", "The category is in doubt, so the longer period stands"
+)
+_SEVERAL_SUBJECTS = Doubt(
+    "retention",
+    "several_subjects",
+    "A longer clause fits one of the title's subjects, so its period stands for now",
+)
+
+
+class Match(Struct, frozen=True, gc=False):
+    """`clause` is the longest that applies or, with a `doubt`, a longer one that may.
+
+    `event` may come from a shorter clause, since no period runs before the matter has ended.
+    """
+
+    clause: ClauseEvidence | None = None
+    doubt: Doubt | None = None
+    event: str | None = None
+
+
+_NO_MATCH = Match()
 
 
 class Schedule:
@@ -28,6 +54,9 @@ class Schedule:
         clauses = (clause for clause in scheme.clauses if clause.has_terms)
         self._clauses = sorted(clauses, key=lambda clause: -periods[clause.period].rank)
         self._index_words(scheme)
+        self._with_event = _bits([bool(clause.event) for clause in self._clauses])
+        codes = [clause.period for clause in self._clauses]
+        self._longer_than = [(1 << codes.index(code)) - 1 for code in codes]
         self._by_category = {
             name: _bits([clause.category in (None, name) for clause in self._clauses])
             for name in scheme.category_names
@@ -42,22 +71,47 @@ class Schedule:
         )
         self.origin = lru_cache(maxsize=4096)(self._origin)
 
-    def longest_clause(
-        self, title: str | None, author: str | None, category: str | None
-    ) -> ClauseEvidence | None:
-        """The applicable clause with the longest period; of any category if none is given."""
-        words = self._matcher.find_matches_as_strings(title, overlapping=True) if title else []
+    def match(
+        self, title: str | None, author: str | None, category: str, in_doubt: bool = False
+    ) -> Match:
+        """What the clauses say of a title. If its category is `in_doubt`, all are heard."""
+        words, fitting, ruled_out = self._test(title or "", author)
+        applicable = fitting & self._by_category[category]
+        heard = fitting if in_doubt else applicable
+        if not heard:
+            return _NO_MATCH
+        events = applicable & self._with_event or heard & self._with_event
+        event = self._clauses[_lowest(events)].event if events else None
+        if not applicable:
+            return Match(event=event)
+        place = _lowest(applicable)
+        if elsewhere := heard & self._longer_than[place]:
+            return Match(self._evidence(_lowest(elsewhere), words), _FOLLOWS_CATEGORY, event)
+        excluded = ruled_out & self._by_category[category] & self._longer_than[place]
+        if excluded and (clause := self._clause_for_a_part(title or "", author, excluded)):
+            return Match(clause, _SEVERAL_SUBJECTS, event)
+        return Match(self._evidence(place, words), None, event)
+
+    def _test(self, title: str, author: str | None) -> tuple[list[str], int, int]:
+        """The words found, the clauses that fit, and those that only an exclusion rules out."""
+        words = self._matcher.find_matches_as_strings(title, overlapping=True)
         met = self._met_without_words
         for word in words:
             met |= self._word_bits[word]
-        applicable = self._by_origin[self.origin(author)] & ~met
-        if category is not None:
-            applicable &= self._by_category[category]
+        fitting = self._by_origin[self.origin(author)]
         for shift in self._shifts:
-            applicable &= met >> shift
-        if not applicable:
-            return None
-        place = (applicable & -applicable).bit_length() - 1
+            fitting &= met >> shift
+        return words, fitting & ~met, fitting & met
+
+    def _clause_for_a_part(
+        self, title: str, author: str | None, among: int
+    ) -> ClauseEvidence | None:
+        """In 体检及录用审批表 an exclusion of 体检 speaks of the first subject only."""
+        parts = (self._test(part, author) for part in _JOINT_SUBJECTS.split(title))
+        found = [(_lowest(fit & among), words) for words, fit, _ in parts if fit & among]
+        return self._evidence(*min(found)) if found else None
+
+    def _evidence(self, place: int, words: list[str]) -> ClauseEvidence:
         clause, wanted = self._clauses[place], self._wanted[place]
         found = tuple(filter(wanted.__contains__, dict.fromkeys(words)))
         return ClauseEvidence(clause.id, clause.period, found)
@@ -106,3 +160,7 @@ def _conditions(clause: Clause) -> list[tuple[str, ...]]:
 
 def _bits(flags: list[bool]) -> int:
     return sum(1 << place for place, flag in enumerate(flags) if flag)
+
+
+def _lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1

@@ -29,6 +29,7 @@ REVIEW_REASONS = {
     "no_clause": "没有适用的条款或样例，暂按最长期限",
     "clause_without_terms": "有条款未填词语，可能意在适用于所有题名，暂按其较长期限",
     "follows_category": "类别存疑，暂按较长期限",
+    "several_subjects": "题名含多项事由，其中一项适用更长的条款，暂按较长期限",
     "lasting_value": "题名含留存词，可能有长远价值，暂按最长期限",
     "unknown_words": "题名含词表未收的词，暂按最长期限",
     "differs_from_declared": "与原定类别不同",

@@ -54,7 +54,7 @@ def cells_of(scheme: Scheme) -> dict[str, list[list[Any]]]:
         "number_codes": weighted(scheme.number_codes),
         "clauses": [
             [c.id, c.wording, c.period, c.category or "", "、".join(c.all_of), "、".join(c.any_of),
-             "、".join(c.none_of), _ORIGIN_NAMES[c.origin] if c.origin else ""]
+             "、".join(c.none_of), _ORIGIN_NAMES[c.origin] if c.origin else "", c.event]
             for c in scheme.clauses
         ],
         "lasting_terms": [[word] for word in scheme.lasting_terms],
@@ -77,7 +77,8 @@ class References:
         all_of, any_of, none_of = (_terms(row[key]) for key in ("all_of", "any_of", "none_of"))
         origin = _origin(row["origin"]) if row["origin"] else None
         category, period = self._category(row) or None, self._period(row)
-        return Clause(row["id"], period, category, all_of, any_of, none_of, origin, row["wording"])
+        wording, event = row["wording"], row["event"]
+        return Clause(row["id"], period, category, all_of, any_of, none_of, origin, wording, event)
 
     def example(self, row: Row) -> Example:
         return Example(row["title"], self._category(row), self._period(row) or None)

@@ -86,6 +86,7 @@ LAYOUTS = (
         Column("any_of", ("任一包含", "any"), False),
         Column("none_of", ("不包含", "none"), False),
         Column("origin", ("来源",), False),
+        Column("event", ("起算事件",), False),
     )),
     Layout("lasting_terms", ("留存词",), (Column("lasting_term", ("留存词", "word")),)),
     Layout("organisations", ("机构", "organizations"), (

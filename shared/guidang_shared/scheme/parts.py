@@ -67,7 +67,10 @@ class Variant(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Clause(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A clause of the schedule. An entry of `all_of` may offer alternatives, as 决议|纪要."""
+    """A clause of the schedule. An entry of `all_of` may offer alternatives, as 决议|纪要.
+
+    Its period runs from the `event`, such as 合同终止, if it names one.
+    """
 
     id: str
     period: str
@@ -77,6 +80,7 @@ class Clause(Struct, frozen=True, omit_defaults=True, gc=False):
     none_of: tuple[str, ...] = ()
     origin: Origin | None = None
     wording: str = ""
+    event: str = ""
 
     @property
     def has_terms(self) -> bool:
