@@ -40,6 +40,9 @@ REVIEW_REASONS = {
     "list_of_titles": "内容像是多个题名的清单",
     "secrecy_mark": "文件标有密级",
     "unreadable_date": "日期无法识别或有歧义",
+    "implausible_date": "日期晚于今天或早得不合常理",
+    "date_against_number": "日期与文号的年份不符",
+    "unread_pages": "扫描件页数较多，部分页面未识别",
 }
 
 _SHOWN_WORDS = 6
