@@ -1,11 +1,13 @@
-"""How often the fields found in a text are right."""
+"""How often the fields found in a text are right, and how often a text is marked for review."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import cycle, pairwise
 from pathlib import Path
 
 from benchmarks.measures import parser, print_table, read_lines
+from guidang_segmenter.contents import read_with_secrecy
 from guidang_segmenter.fields import resolve_fields
 from guidang_segmenter.page.date_lines import DATE
 from guidang_shared.documents import Document
@@ -16,6 +18,7 @@ from guidang_shared.text.normalise import normalise, normalise_line
 # Invented and model-labelled. Correct a rule on one of these, and the set is no longer unseen.
 UNSEEN_PAGES = Path(__file__).with_name("unseen_pages.jsonl")
 NAMES = ("title", "doc_number", "author", "date")
+MARKS = ("several_documents", "list_of_titles", "secrecy_mark")
 # A text, and the value of each field that is scored; None means that the page does not show it.
 Case = tuple[str, str, dict[str, str | None]]
 
@@ -65,6 +68,33 @@ def score(cases: Iterator[Case], show_misses: bool) -> Counter[str]:
     return outcomes
 
 
+def marks(name: str, texts: list[str]) -> tuple[str, ...]:
+    """How many of `texts` get each of the `MARKS`."""
+    codes = Counter(
+        doubt.code for text in texts for doubt in read_with_secrecy(Document(text=text))[1]
+    )
+    return (name, f"{len(texts):,}", *(f"{codes[code]:,}" for code in MARKS))
+
+
+def mark_rows(data: Path) -> Iterator[tuple[str, ...]]:
+    """On every second text, since the rules were corrected on the others."""
+    files = ("state-council", "regulations/train", "sogou/train", "fudan7/train")
+    texts = {
+        name: [row["text"] for row in read_lines(data / f"{name}.jsonl")][1::2] for name in files
+    }
+    for name in files:
+        yield marks(f"`{name}`", texts[name])
+    notices, regulations = texts[files[0]], texts[files[1]]
+    for name, pairs in (
+        ("Two notices", list(pairwise(notices))),
+        ("Two regulations", list(pairwise(regulations))),
+        ("A notice and a regulation", list(zip(cycle(notices), regulations))),
+        ("A regulation and a notice", list(zip(regulations, cycle(notices)))),
+    ):
+        yield marks(f"{name}, each on its pages", ["\f".join(pair) for pair in pairs])
+        yield marks(f"{name}, with no page break", ["\n".join(pair) for pair in pairs])
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--misses", action="store_true", help="list each field that is not right")
@@ -80,6 +110,7 @@ def main() -> None:
         shares = (f"{outcomes[key] / outcomes.total():.2%}" for key in ("right", "null", "wrong"))
         rows.append((f"`{name}`", f"{outcomes.total():,}", *shares))
     print_table(("Set", "Fields", "Right", "Null instead", "Wrong"), rows)
+    print_table(("Texts", "Count", *MARKS), list(mark_rows(arguments.data)))
 
 
 if __name__ == "__main__":

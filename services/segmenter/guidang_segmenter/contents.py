@@ -1,21 +1,55 @@
 """A document as it was given, to the normalised content that the methods read."""
 
+from typing import TYPE_CHECKING
+
 from guidang_segmenter.fields import resolve_fields
-from guidang_shared.documents import Document
+from guidang_shared.documents import MAX_FIELD_CHARS, Document
 from guidang_shared.learned.content import BODY_CHARS, Content
 from guidang_shared.records import Doubt
 from guidang_shared.text.normalise import normalise
 
+if TYPE_CHECKING:
+    from guidang_segmenter.html_parts import HtmlParts
+
 
 def read_content(document: Document) -> tuple[Content, list[Doubt]]:
     """Raises BadInput for HTML past its limits."""
+    return _content(document, _web_page(document))
+
+
+def read_with_secrecy(document: Document) -> tuple[Content, list[Doubt], str | None]:
+    """`read_content` and the document's secrecy mark, which is no part of what is learned."""
+    page = _web_page(document)
+    content, doubts = _content(document, page)
+    title, body = content.fields.title or "", document.text or ""
+    if not (page or body or "密" in title or "内部" in title):
+        return content, doubts, None
+
+    from guidang_segmenter.secrecy import find_secrecy
+
+    if page:
+        secrecy = find_secrecy([title, page.title[:MAX_FIELD_CHARS]], f"{body}\f{page.text}")
+    else:
+        secrecy = find_secrecy([title], body)
+    if secrecy:
+        doubts.append(Doubt("fields", "secrecy_mark", f"The document is marked {secrecy}"))
+    return content, doubts, secrecy
+
+
+def _web_page(document: Document) -> "HtmlParts | None":
     if not document.html:
-        fields, doubts = resolve_fields(document, document.text)
-        return Content(fields, _opening(document.text) if document.text else ""), doubts
+        return None
 
     from guidang_segmenter.html_parts import parse_html
 
-    page = parse_html(document.html)
+    return parse_html(document.html)
+
+
+def _content(document: Document, page: "HtmlParts | None") -> tuple[Content, list[Doubt]]:
+    if not page:
+        fields, doubts = resolve_fields(document, document.text)
+        return Content(fields, _opening(document.text) if document.text else ""), doubts
+
     body = document.text if document.text and not document.text.isspace() else page.text
     fields, doubts = resolve_fields(document, body, page.title)
     headings = _opening("\n".join([*page.headings, page.summary]))

@@ -1,8 +1,9 @@
 """A document's catalogue fields: the supplied ones in normal form, the rest from its text."""
 
+from guidang_segmenter.date_doubts import implausible_date
 from guidang_shared.documents import MAX_FIELD_CHARS, Document
 from guidang_shared.records import Doubt, Fields
-from guidang_shared.text.dates import parse_date, says_unknown
+from guidang_shared.text.dates import is_too_early, parse_date, says_unknown
 from guidang_shared.text.doc_numbers import normal_doc_number
 from guidang_shared.text.normalise import normalise_line
 
@@ -21,8 +22,16 @@ def resolve_fields(
     doubts = []
     if document.date and not date and not says_unknown(document.date):
         doubts.append(_unreadable_date(document.date))
+    if date and is_too_early(date):
+        doubts.append(implausible_date(date))
+        date = None
+    if body:
+        # Their patterns take a while to compile, and a catalogue without texts never needs them.
+        from guidang_segmenter.text_doubts import first_document
+
+        body, on_text = first_document(body, has_title=bool(title))
+        doubts += on_text
     if body and not (title and doc_number and author and date):
-        # Its patterns take a while to compile, and a catalogue without texts never needs them.
         from guidang_segmenter.page.finder import find_fields
 
         found = find_fields(body)

@@ -1,10 +1,12 @@
 """The first stage: each document's fields, dictionary matches and feature vector."""
 
+import datetime
 from collections.abc import Sequence
 
 import numpy as np
 
-from guidang_segmenter.contents import read_content
+from guidang_segmenter.contents import read_with_secrecy
+from guidang_segmenter.date_doubts import date_doubt
 from guidang_segmenter.dictionary import Dictionary, needs_keywords
 from guidang_segmenter.embedding import Embedder
 from guidang_segmenter.keywords import top_words
@@ -23,20 +25,32 @@ _NO_CONTENT = Content(Fields())
 
 
 def segment(
-    documents: Sequence[Document], snapshot: Snapshot, encoded: np.ndarray | None = None
+    documents: Sequence[Document],
+    snapshot: Snapshot,
+    encoded: np.ndarray | None = None,
+    today: datetime.date | None = None,
 ) -> SegmentedLot:
-    """`encoded` holds a pretrained encoder's vector for each document, for a second opinion."""
+    """`encoded` holds a pretrained encoder's vector for each document, for a second opinion.
+
+    `today`, by default the clock's, decides only which dates are marked as in the future.
+    """
+    today = today or datetime.date.today()
     contents, entries, doubts = [], [], []
     for document in documents:
-        content, its_doubts, error = _read(document)
+        content, its_doubts, secrecy, error = _read(document)
+        if doubt := date_doubt(content.fields, today):
+            its_doubts.append(doubt)
         declared = None
         if document.category or document.retention:
             declared = Declared(document.category, document.retention)
         contents.append(content)
         doubts.append(its_doubts)
         entries.append(
-            Entry(content.fields, document.id, document.source, declared, document.metadata, error)
-        )
+            Entry(
+                content.fields, document.id, document.source, declared, document.metadata,
+                error, secrecy,
+            )
+        )  # fmt: skip
     vocabulary = snapshot.model.vocabulary if snapshot.model else None
     matches = match_terms(contents, snapshot.cached(_dictionary), vocabulary)
     features = None
@@ -80,9 +94,10 @@ def _embedder(snapshot: Snapshot) -> Embedder | None:
     return Embedder(snapshot.pretrained.table) if snapshot.pretrained else None
 
 
-def _read(document: Document) -> tuple[Content, list[Doubt], str | None]:
+def _read(document: Document) -> tuple[Content, list[Doubt], str | None, str | None]:
     try:
-        content, doubts = read_content(document)
+        content, doubts, secrecy = read_with_secrecy(document)
     except BadInput as error:
-        return _NO_CONTENT, [], str(error)
-    return content, doubts, None if content.has_text() else "The document has no text to read"
+        return _NO_CONTENT, [], None, str(error)
+    failure = None if content.has_text() else "The document has no text to read"
+    return content, doubts, secrecy, failure

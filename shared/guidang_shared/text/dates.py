@@ -8,7 +8,7 @@ from guidang_shared.text.normalise import normalise_line
 from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_number
 
 # Earlier dates are all but always a spreadsheet's accident: 2015 in a date cell is 1905-07-07.
-EARLIEST_YEAR = 1912
+_EARLIEST = "1912"
 
 _LONGEST = 80
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -54,7 +54,11 @@ def says_unknown(text: str) -> bool:
 
 def is_plausible(date: str, today: datetime.date | None = None) -> bool:
     """Whether a document could bear this YYYYMMDD date by `today`, by default the clock's."""
-    return str(EARLIEST_YEAR) <= date <= _latest(today or datetime.date.today())
+    return _EARLIEST <= date <= _latest(today or datetime.date.today())
+
+
+def is_too_early(date: str) -> bool:
+    return date < _EARLIEST
 
 
 @lru_cache(maxsize=1)

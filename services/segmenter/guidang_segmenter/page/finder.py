@@ -33,7 +33,7 @@ _UNSIGNED = Signature(None, None)
 def find_fields(body: str) -> Fields:
     """The fields that the text shows as its own. One that it does not show is None."""
     body = body.lstrip()
-    slip, start = _routing_slip(body)
+    slip, start = routing_slip(body)
     head, start = _own_head(body, start)
     if not (
         head.is_official or head.title or head.issuer or may_have_date_line(body[-_TAIL_CHARS:])
@@ -60,7 +60,7 @@ def _merged(*sources: Fields) -> Fields:
     return Fields(*(next(filter(None, values), None) for values in by_field))
 
 
-def _routing_slip(body: str) -> tuple[Fields, int]:
+def routing_slip(body: str) -> tuple[Fields, int]:
     """What a slip in front of the document says, and where the document begins."""
     if not is_routing_slip(normalise(body[:_SLIP_TOP_CHARS])):
         return Fields(), 0

@@ -7,8 +7,8 @@ from guidang_shared.text.normalise import HAN
 
 # Secrecy, urgency and disclosure, which share the number's line in letters and in OCR output.
 MARKS = (
-    r"[绝机秘]密(?:.?(?:\d+个?[年月]|长期))?|[特加紧平]急|急件|特提|内部(?:资料|文件|刊物|事项)?"
-    r"|注意保[存密管]|(?:主动|依申请|不予?)公开"
+    r"(?:[绝机秘]|(?:核心|普通)?商(?:业秘)?|工作秘)密(?:.?(?:\d+个?[年月]|长期))?"
+    r"|[特加紧平]急|急件|特提|内部(?:资料|文件|刊物|事项)?|注意保[存密管]|(?:主动|依申请|不予?)公开"
 )
 _LONGEST = 80
 _SERIAL = re.compile(r"号|[〕\]】）] ?\d")

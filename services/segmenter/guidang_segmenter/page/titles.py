@@ -61,6 +61,11 @@ def is_formal(title: str) -> bool:
     return bool(_SUBJECT.search(title)) and _is_complete(title)
 
 
+def ends_in_kind(line: str) -> bool:
+    """Whether a normalised line ends as a title does."""
+    return bool(_END.search(line))
+
+
 def title_in(lines: list[str]) -> list[str]:
     """The lines of the title, or none."""
     lines = _from_start(lines)[:_MAX_LINES]
