@@ -6,9 +6,13 @@ from PIL import Image
 from guidang_reader import parsing
 from guidang_reader.formats import Format
 from guidang_reader.ocr import engine
+from guidang_reader.pages.choosing import fill_in
+from guidang_reader.pages.layout import text_document
 from guidang_reader.paths import read_paths
 from guidang_reader.reading import read_scan
+from guidang_reader.scans import Scan
 from guidang_segmenter.fields import resolve_fields
+from guidang_shared.documents import Source
 from guidang_shared.errors import Unavailable
 from guidang_shared.records import Fields
 from tests.sample_files import NOTICE, SEALED_PAGE, image, pdf, read, typeset
@@ -76,3 +80,38 @@ def test_real_documents(reference_data, name, title, number, date):
     (document,) = read_paths([reference_data / "files" / name])
     found = fields_of(document)
     assert (found.title, found.doc_number, found.date) == (title, number, date)
+
+
+def pages_read(scanned):
+    asked = []
+    texts = fill_in([None] * len(scanned), lambda page: asked.append(page) or scanned[page])
+    document = text_document(texts, Source("a.pdf"))
+    fields, doubts = resolve_fields(document, document.text)
+    return sorted(asked), fields, [doubt.code for doubt in doubts]
+
+
+def test_a_document_in_the_middle_of_a_scanned_stack_is_seen():
+    decision = "岚烟投〔2015〕3号\n关于收购股权的决定\n决定收购。"
+    asked, _, codes = pages_read(["\n".join(NOTICE), "值班表", "续表", decision, "续表", "续表"])
+    assert (asked, codes) == ([0, 1, 2, 3, 4, 5], ["several_documents"])
+
+
+@pytest.mark.parametrize(
+    ("attached", "recognised", "codes"),
+    [(4, list(range(8)), []), (96, [0, 1, 2, 3, 98, 99], ["unread_pages"])],
+)
+def test_a_signature_before_a_long_attachment_is_found(attached, recognised, codes):
+    pages = ["\n".join(NOTICE[:5]), "正文。", "正文。", "\n".join(NOTICE[5:]), *["附表"] * attached]
+    asked, fields, found = pages_read(pages)
+    assert (asked, fields.date, found) == (recognised, "20150422", codes)
+
+
+def test_a_long_scan_costs_twenty_pages_at_most():
+    asked, _, codes = pages_read(["正文。"] * 500)
+    assert (asked, codes) == ([*range(18), 498, 499], ["unread_pages"])
+
+
+def test_pictures_behind_a_text_are_recognised_unless_it_announces_them():
+    assert isinstance(read("a.pdf", pdf([typeset(NOTICE), None]))[0], Scan)
+    attaching = [*NOTICE[:5], "附件：检查表", *NOTICE[5:]]
+    assert read("a.pdf", pdf([typeset(attaching), None]))[0].text == "\n".join(attaching)
