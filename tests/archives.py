@@ -3,6 +3,8 @@
 import random
 
 from guidang_shared.documents import Document
+from guidang_shared.scheme.parts import Category, Scheme
+from guidang_shared.snapshot import Contents, Snapshot
 
 _SUBJECTS = {
     "党群": "党委 支部 党员 党费 工会 团委 纪检 宣传 统战 换届 劳模 廉政",
@@ -29,6 +31,12 @@ def titles(count, seed=0, periods=False):
             Document(f"{seed}-{number}", title, category=category, retention=retention)
         )
     return documents
+
+
+def plain_snapshot(name="first", categories=None, examples=()):
+    """One with no model, for tests of the register."""
+    scheme = Scheme(name=name, categories=tuple(categories or map(Category, SUBJECTS)))
+    return Snapshot(Contents(scheme, "archive-knn", 0.98, list(examples), None))
 
 
 def bare(documents):

@@ -14,6 +14,7 @@ _ERRORS: dict[int, type[errors.GuidangError]] = {
     **dict.fromkeys((400, 415, 422), errors.BadInput),
     404: errors.NotFound,
     409: errors.Conflict,
+    410: errors.Gone,
     413: errors.TooLarge,
     429: errors.Overloaded,
     **dict.fromkeys((500, 502, 503, 504), errors.Unavailable),

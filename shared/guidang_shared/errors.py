@@ -17,6 +17,10 @@ class NotFound(GuidangError):
     """No such document, batch, snapshot or token."""
 
 
+class Gone(NotFound):
+    """It was there, and has been deleted."""
+
+
 class Conflict(GuidangError):
     """Something else got there first, or the state does not allow the action."""
 

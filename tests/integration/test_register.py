@@ -15,12 +15,8 @@ from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
 from guidang_shared.records import CategoryAnswer, Doubt, Fields, Record
 from guidang_shared.register import ids, lookup, schema, snapshots
-from guidang_shared.register.batch_removal import (
-    cancel_batch,
-    delete_abandoned_batches,
-    delete_batch,
-)
 from guidang_shared.register.batches import find_batch
+from guidang_shared.register.deletion import delete_abandoned_batches, delete_batch
 from guidang_shared.register.intake import entering
 from guidang_shared.register.intake.batch import GROUP_BYTES, GROUP_FILES, open_batch
 from guidang_shared.register.intake.documents import in_chunks, unfinished_documents
@@ -29,13 +25,14 @@ from guidang_shared.register.intake.originals import Original, original_of
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.work import finishing, leases
 from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS
-from guidang_shared.register.work.reopening import reopen
+from guidang_shared.register.work.cancelling import cancel_batch
 from guidang_shared.register.work.retrying import retry_failed
+from tests.archives import plain_snapshot
 
 
 @pytest.fixture(autouse=True)
 def active_snapshot(register):
-    snapshots.start_with(register, "first", {}, b"content")
+    snapshots.start_with(register, plain_snapshot())
 
 
 def titles(count):
@@ -139,11 +136,12 @@ def test_batches_take_turns(register):
 def test_a_claim_pins_the_active_snapshot(register):
     add_lone(register)
     before = claim(register)
-    snapshots.store_snapshot(register, "second", {}, b"other", "admin")
-    snapshots.activate(register, "second", "admin")
+    first, second = plain_snapshot(), plain_snapshot("second")
+    snapshots.store_snapshot(register, second, "admin")
+    snapshots.activate(register, second, "admin")
     add_lone(register)
-    assert (before.snapshot, claim(register).snapshot) == ("first", "second")
-    assert snapshots.previous_version(register) == "first"
+    assert (before.snapshot, claim(register).snapshot) == (first.version, second.version)
+    assert snapshots.previous_version(register) == first.version
 
 
 def test_a_worker_that_wakes_after_losing_its_lease_stores_nothing(register):
@@ -180,7 +178,7 @@ def test_a_poisonous_document_fails_alone_after_three_crashes_by_itself(register
     failed = [record for record in records_of(register, batch_id) if record.state == "failed"]
     assert ([record.source_id for record in failed], crashes_alone) == (["77"], 3)
 
-    assert retry_failed(register, failed[0].id) == 1
+    assert retry_failed(register, failed[0].id, "li") == 1
     assert find_batch(register, batch_id).finished_at is None
     finish_all(register)
     batch = find_batch(register, batch_id)
@@ -192,12 +190,12 @@ def test_a_cancelled_batch_accounts_for_every_row_and_can_be_resumed(register):
     finished, in_flight = claim(register), claim(register)
     finishing.commit_lot(register, finished.token, answers(register, finished))
     late = answers(register, in_flight)
-    cancel_batch(register, batch_id)
+    cancel_batch(register, batch_id, "li")
     assert finishing.commit_lot(register, in_flight.token, late) == []
     batch = find_batch(register, batch_id)
     assert (batch.state, batch.done, batch.failed) == ("cancelled", 1000, 1501)
 
-    assert retry_failed(register, batch_id) == 1500
+    assert retry_failed(register, batch_id, "li") == 1500
     finish_all(register)
     batch = find_batch(register, batch_id)
     assert (batch.state, batch.done, batch.failed) == ("done", 2500, 1)
@@ -314,7 +312,7 @@ def test_the_same_file_sent_again_is_classified_and_marked(register):
         file_id = LoneIntake(register).accept(
             "owner", Original("owner", "a.pdf", b"%", {}), None, ""
         )
-        document = Document(title="文件", source=Source("a.pdf"))
+        document = Document(title="文件", source=Source("a.pdf"), file_digest="same")
         entering.replace_placeholder(register, claim(register, "reader").token, document)
         finish_all(register)
         return msgspec.json.decode(lookup.find_entry(register, file_id).record, type=Record)
@@ -338,27 +336,7 @@ def test_records_put_off_for_an_encoder_keep_their_first_answer_if_none_comes(re
 def test_deleting_a_batch_leaves_the_others_whole(register):
     kept, mistake = add_batch(register, titles(3)), add_batch(register, titles(1200))
     finish_all(register)
-    delete_batch(register, mistake)
+    delete_batch(register, mistake, "admin", False)
     with pytest.raises(NotFound):
         find_batch(register, mistake)
     assert len(records_of(register, kept)) == count(register, schema.documents) == 3
-
-
-def test_a_batch_that_is_being_deleted_gets_no_new_work(register):
-    add_batch(register, titles(3))
-    finish_all(register)
-    with register.write() as connection:
-        connection.execute(update(schema.batches).values(open_until=0))
-    reopen(register, schema.results.c.state == "done")
-    assert count(register, schema.bundles) == 0
-
-
-def test_a_batch_that_is_being_reclassified_cannot_be_cancelled(register):
-    batch_id = add_batch(register, titles(3))
-    finish_all(register)
-    reopen(register, schema.results.c.state == "done")
-    cancel_batch(register, batch_id)
-    assert find_batch(register, batch_id).state == "queued"
-    finish_all(register)
-    batch = find_batch(register, batch_id)
-    assert (batch.state, batch.done) == ("done", 3)

@@ -38,14 +38,17 @@ def test_the_retry_of_a_lone_file_is_flushed_to_disk(register, monkeypatch):
     flushed, write = [], register.write
     with monkeypatch.context() as patch:
         patch.setattr(register, "write", lambda durable=True: flushed.append(durable) or write())
-        assert retry_failed(register, task_id) == 1
+        assert retry_failed(register, task_id, "li") == 1
     assert set(flushed) == {True}
     assert [bundle.first_id for bundle in waiting_files(register)] == [task_id]
 
 
 def test_a_batch_reads_its_failed_files_again_and_only_once(register):
     batch_id = failed_batch(register, 3)
-    assert (retry_failed(register, batch_id), retry_failed(register, batch_id)) == (3, 0)
+    assert (retry_failed(register, batch_id, "li"), retry_failed(register, batch_id, "li")) == (
+        3,
+        0,
+    )
     batch = find_batch(register, batch_id)
     assert (batch.state, batch.failed, len(waiting_files(register))) == ("reading", 0, 3)
 
@@ -54,4 +57,4 @@ def test_nothing_of_a_batch_that_is_being_deleted_is_queued(register):
     batch_id = failed_batch(register, 1)
     with register.write() as connection:
         connection.execute(update(schema.batches).values(open_until=0))
-    assert (retry_failed(register, batch_id), waiting_files(register)) == (0, [])
+    assert (retry_failed(register, batch_id, "li"), waiting_files(register)) == (0, [])

@@ -4,26 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from sqlalchemy import func, insert, select, update
+from msgspec.structs import replace
+from sqlalchemy import func, select, text, update
 
 from guidang_shared.documents import Document
 from guidang_shared.errors import Conflict
 from guidang_shared.records import (
     CategoryAnswer,
-    Doubt,
-    Fields,
-    Record,
-    RetentionAnswer,
-    revision_of,
 )
-from guidang_shared.register import schema, snapshots
-from guidang_shared.register.batch_removal import delete_batch
+from guidang_shared.register import schema
 from guidang_shared.register.database import Register
-from guidang_shared.register.intake.batch import open_batch
-from guidang_shared.register.intake.documents import unfinished_documents
+from guidang_shared.register.deletion import delete_batch
 from guidang_shared.register.migrate import migrate, upgrade
 from guidang_shared.register.review import (
-    decisions,
     forecasts,
     history,
     jobs,
@@ -32,81 +25,24 @@ from guidang_shared.register.review import (
     volumes,
 )
 from guidang_shared.register.review.alike import find_alike
-from guidang_shared.register.review.changing import Actor
 from guidang_shared.register.review.counting import count_by, count_by_status
-from guidang_shared.register.review.decisions import Ruling, Stale
-from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
-from guidang_shared.register.work import finishing, leases
-from guidang_shared.register.work.reopening import reopen
-from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
-from guidang_shared.review.concerns import CONCERNS, Unconfirmed
+from guidang_shared.register.review.decisions import Stale
+from guidang_shared.register.review.reclassifying import reclassify
+from guidang_shared.register.review.search import Filter
+from guidang_shared.review.concerns import Unconfirmed
 from guidang_shared.review.job_kinds import Answer, DryRun, Forecast, Reclassify, Try
-from guidang_shared.review.verdicts import Reviewing, Verdict
-from guidang_shared.scheme.files import starter_scheme
-
-PATTERN = CodePattern(STANDARD_PATTERN, "0194", starter_scheme())
-
-
-def row(title, date="20060305", confidence=0.99, doubt=None, category="行政", number=None):
-    """A document that carries the answer that `classify` gives it."""
-    answer = {"confidence": confidence, "doubt": doubt}
-    return Document(None, title, number, None, date, category=category, metadata=answer)
-
-
-def classify(register):
-    while lease := leases.claim(register, "segmenter", 1, 1):
-        with register.read() as connection:
-            documents = unfinished_documents(connection, lease.bundles)
-        records = [
-            Record(
-                key, None, "done", "first", Fields(one.title, one.doc_number, None, one.date),
-                CategoryAnswer(one.category, one.metadata["confidence"], "rule", []),
-                RetentionAnswer("D30", one.date and f"{int(one.date[:4]) + 31}-01-01", 1, "", []),
-                [Doubt("category", one.metadata["doubt"], "")] if one.metadata["doubt"] else [],
-            )
-            for key, one in documents.items()
-        ]  # fmt: skip
-        finishing.commit_lot(register, lease.token, records)
-
-
-def add(register, *rows):
-    snapshots.start_with(register, "first", {}, b"content")
-    with open_batch(register, "owner", None) as batch:
-        batch.add_rows(rows)
-        batch.seal("fingerprint", None)
-    classify(register)
-    return batch.id
-
-
-def listed(register, **which):
-    return search.find_page(register, Filter(**which), None, 1000).records
-
-
-def titles(register, **which):
-    return [record.fields.title for record in listed(register, **which)]
-
-
-def one(register, title):
-    (record,) = listed(register, q=title)
-    return record
-
-
-def actor(name, confirm=False):
-    return Actor(name, Reviewing(starter_scheme()), CONCERNS if confirm else ())
-
-
-def decide(register, records, by="li", confirm=False, **verdict):
-    rulings = {record.id: Ruling(revision_of(record), Verdict(**verdict)) for record in records}
-    return decisions.decide(register, actor(by, confirm), rulings)
-
-
-def undo(register, outcome, confirm=False):
-    return decisions.undo(register, actor("li", confirm), outcome.decision)
-
-
-def number(register, **which):
-    list(numbering.assign_codes(register, PATTERN, Filter(**which)))
-    return {r.fields.title: r.archival_code for r in listed(register, status="numbered")}
+from tests.registers import (
+    PATTERN,
+    actor,
+    add,
+    decide,
+    listed,
+    number,
+    one,
+    row,
+    titles,
+    undo,
+)
 
 
 @pytest.mark.parametrize("which", [Filter(), Filter(q="文件")])
@@ -218,6 +154,10 @@ def test_reclassifying_loses_no_decision_that_races_with_it(register):
     add(register, row("编过号", "19990101"), *(row(f"文件{n}") for n in range(60)))
     number(register, year=1999)
 
+    answers = [
+        replace(one, category=CategoryAnswer("经营", 1, "rule", [])) for one in listed(register)
+    ]
+
     def attempt(record):
         with suppress(Stale):
             return decide(register, [record], category="生产") and record.id
@@ -225,12 +165,11 @@ def test_reclassifying_loses_no_decision_that_races_with_it(register):
     with ThreadPoolExecutor(3) as pool:
         attempts = [pool.submit(attempt, record) for record in listed(register, year=2006)]
         attempts[5].result()
-        reopened = reopen(register, RECLASSIFIABLE)
+        total = reclassify(register, actor("admin"), [answers], lambda _: None)
         decided = {done.result() for done in attempts} - {None}
-    classify(register)
-    assert reopened + len(decided) == 60
+    assert total.changed + len(decided) == 60
     assert {record.id for record in listed(register, category="生产")} == decided
-    assert titles(register, status="numbered") == ["编过号"]
+    assert titles(register, category="行政") == ["编过号"]
 
 
 def test_items_are_numbered_by_date_and_late_ones_are_appended(register):
@@ -269,7 +208,7 @@ def test_a_deleted_batch_leaves_no_text_and_its_numbers_are_not_given_again(regi
     job = jobs.add_job(register, DryRun("first"), "li")
     answer = Answer("行政", "Y", False)
     forecasts.add_forecasts(register, job, [Forecast(record.id, "误传", answer, answer, False)])
-    delete_batch(register, batch)
+    delete_batch(register, batch, "admin", confirm_numbered=True)
     with register.read() as connection:
         for table in (schema.changes, schema.numbers, schema.forecasts):
             assert connection.scalar(select(func.count()).select_from(table)) == 0
@@ -318,8 +257,10 @@ def test_results_of_the_first_format_are_open_to_review_after_the_upgrade(regist
     register = Register(register_url)
     upgrade(register, "0001")
     with register.write() as connection:
-        old = {"id": "0" * 26, "state": "done", "category": "行政", "doubts": "near_tie"}
-        connection.execute(insert(schema.results).values(old))
+        old = (
+            "INSERT INTO results (id, state, category, doubts) VALUES ('0', 'done', '行政', 'tie')"
+        )
+        connection.execute(text(old))
     migrate(register)
     assert count_by_status(register, Filter())["doubtful"] == 1
     register.close()

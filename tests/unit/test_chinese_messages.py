@@ -17,7 +17,7 @@ CATALOGUE = read_catalogue()
 # Here every English phrase counts as a message, wherever it stands.
 ALL_PROSE = re.compile(
     r"guidang_reader/|guidang_shared/(documents|json_lines|snapshot|tables/|scheme/|review/)"
-    r"|runtime/sandbox|register/(batch|review/jobs)|queue/sweep|gateway/problems"
+    r"|runtime/sandbox|register/(batch|review/jobs|work/cancelling)|queue/sweep|gateway/problems"
     r"|guidang_trainer/(build|tasks|jobs/|learning/(advice|encoding|examples|lessons|papers))"
     r"|guidang_segmenter/stage"
 )

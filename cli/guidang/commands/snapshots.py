@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 @click.group("snapshots")
 def command() -> None:
-    """List, activate, roll back or download snapshots."""
+    """List, activate, roll back, download or delete snapshots."""
 
 
 @command.command("list")
 @with_client
 def list_snapshots(client: "Client") -> None:
-    """List the snapshots, newest first."""
+    """List the snapshots, newest first.
+
+    `deleted` counts the deleted records whose text a snapshot still holds.
+    """
     rows = [
         (
             "*" if found["active"] else "",
@@ -28,10 +31,11 @@ def list_snapshots(client: "Client") -> None:
             found["published_by"],
             found["summary"].get("method"),
             found["summary"].get("examples"),
+            found["deleted_examples"] or "",
         )
         for found in client.call("GET", "/v1/snapshots")["snapshots"]
     ]
-    print_table(("active", "version", "published", "by", "method", "examples"), rows)
+    print_table(("active", "version", "published", "by", "method", "examples", "deleted"), rows)
 
 
 @command.command()
@@ -46,7 +50,7 @@ def activate(client: "Client", version: str) -> None:
 @command.command()
 @with_client
 def rollback(client: "Client") -> None:
-    """Go back to the snapshot that was active before."""
+    """Take back the latest activation. Doing it again goes further back."""
     click.echo(f"{client.call('POST', '/v1/snapshots/rollback')['version']} is active")
 
 
@@ -65,3 +69,13 @@ def download(client: "Client", version: str, output: Path) -> None:
     with whole_file(output) as file:
         file.write(client.request("GET", f"/v1/snapshots/{quote(version)}").data)
     click.echo(f"Wrote {output}")
+
+
+@command.command()
+@click.argument("version")
+@click.confirmation_option(prompt="A deleted snapshot cannot be brought back. Delete it?")
+@with_client
+def delete(client: "Client", version: str) -> None:
+    """Delete a snapshot that is not in use."""
+    client.call("DELETE", f"/v1/snapshots/{quote(version)}")
+    click.echo(f"{version} is deleted")

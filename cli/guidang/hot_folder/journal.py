@@ -17,7 +17,8 @@ class Journal:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch()
 
-    def read(self) -> set[Version]:
+    def read(self, since: float | None) -> set[Version]:
+        """Those sent to the register whose history began then. A restore begins another."""
         content = self._path.read_bytes()
         if not _OPENING.startswith(content.partition(b"\n")[0][: len(_OPENING)]):
             raise BadInput(f"{self._path} is not a journal: choose another name")
@@ -25,13 +26,15 @@ class Journal:
         for line in content.splitlines():
             # A crash may have cut a line short.
             with suppress(ValueError):
-                sent.add(Version(*json.loads(line)["file"]))
+                if (entry := json.loads(line)).get("since") == since:
+                    sent.add(Version(*entry["file"]))
         if content and not content.endswith(b"\n"):
             self._append("")
         return sent
 
-    def add(self, version: Version, task_id: str) -> None:
-        self._append(json.dumps({"format": _FORMAT, "file": version, "id": task_id}))
+    def add(self, version: Version, task_id: str | None, since: float | None) -> None:
+        entry = {"format": _FORMAT, "file": version, "id": task_id, "since": since}
+        self._append(json.dumps(entry))
 
     def _append(self, line: str) -> None:
         with self._path.open("a") as file:

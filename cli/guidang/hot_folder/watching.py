@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from guidang.hot_folder.journal import Journal
 from guidang.hot_folder.settling import Settling, Version
 from guidang_reader.paths import readable_name
 from guidang_reader.reading import read_file
-from guidang_shared.errors import BadInput, Conflict, TooLarge, Unavailable
+from guidang_shared.errors import BadInput, Conflict, Gone, TooLarge, Unavailable
 from guidang_shared.uploads import MAX_FILE_BYTES, holds_many, may_hold_many
 
 _SHORTEST_PAUSE_SECONDS = 0.5
@@ -38,16 +39,24 @@ class Watcher:
         self._journal = Journal(journal)
         self._report = report
         # Sent or refused. A refused file is tried again when it changes or the watcher restarts.
-        self._handled = self._journal.read()
+        self._handled = self._journal.read(None)
+        self._since: float | None = None
         self._told_closed: set[str] = set()
 
     def run(self) -> None:
         while True:
+            self._follow_register()
             started = time.monotonic()
             complete = self._settling.complete_files(skip=self._handled)
             pause = min((time.monotonic() - started) * _PAUSE_IN_LOOKS, _LONGEST_PAUSE_SECONDS)
             self._send_in_order(complete)
             time.sleep(max(pause, _SHORTEST_PAUSE_SECONDS))
+
+    def _follow_register(self) -> None:
+        """A restored or new register is offered every file, and its keys tell which it has."""
+        with suppress(Unavailable):  # Sending reports an outage.
+            if (since := self._client.call("GET", "/v1/me")["since"]) != self._since:
+                self._since, self._handled = since, self._journal.read(since)
 
     def _send_in_order(self, versions: list[Version]) -> None:
         for version in versions:
@@ -56,6 +65,9 @@ class Watcher:
             except (Unavailable, Conflict) as error:
                 self._tell(version.name, retrying=str(error))
                 return
+            except Gone:
+                self._note_sent(version, None)
+                self._tell(version.name, error="It was sent before, and has been deleted since")
             except BadInput as error:
                 self._handled.add(version)
                 self._tell(version.name, error=str(error))
@@ -72,9 +84,12 @@ class Watcher:
             task_id = self._client.submit_file(name, content, key)
         else:
             task_id = self._client.submit_files([(name, content)], key=key)
-        self._handled.add(version)
-        self._journal.add(version, task_id)
+        self._note_sent(version, task_id)
         self._tell(version.name, id=task_id)
+
+    def _note_sent(self, version: Version, task_id: str | None) -> None:
+        self._handled.add(version)
+        self._journal.add(version, task_id, self._since)
 
     def _tell_closed(self, name: str, error: OSError) -> None:
         if name not in self._told_closed:

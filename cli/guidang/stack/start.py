@@ -7,14 +7,16 @@ import os
 import socket
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 from guidang_shared.errors import BadInput, Unavailable
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
+from guidang_shared.register.erasing import rebuild_if_owed
 from guidang_shared.register.migrate import migrate
+from guidang_shared.register.restoring import leave_copies_behind, notice_restore
 from guidang_shared.runtime.logs import start_logging
 from guidang_shared.settings import Settings
 
@@ -34,11 +36,17 @@ def run_gateway(settings: Settings) -> None:
     await_register(settings)
     with closing(Register(settings.register_url)) as register:
         empty = snapshots.active_version(register) is None
+    tidy_register(settings)
     if empty:
         # In a child, so that the gateway does not keep the segmenter's dictionary in memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
             child.submit(_publish_starter, settings).result()
-    GatewayServer(settings).run()
+    master = os.getpid()
+    try:
+        GatewayServer(settings).run()
+    finally:
+        if os.getpid() == master:  # gunicorn's children leave by the same way.
+            _leave_one_file(settings)
 
 
 def _publish_starter(settings: Settings) -> None:
@@ -46,7 +54,7 @@ def _publish_starter(settings: Settings) -> None:
 
     starter = starter_snapshot()
     with closing(Register(settings.register_url)) as register:
-        snapshots.start_with(register, starter.version, starter.summary(), starter.to_bytes())
+        snapshots.start_with(register, starter)
 
 
 def run_worker(role: str, settings: Settings) -> int:
@@ -61,7 +69,25 @@ def run_worker(role: str, settings: Settings) -> int:
     module, name = _SERVICES.get(role, (f"guidang_{role}.tasks", "SERVICE"))
     service = getattr(importlib.import_module(module), name)
     await_register(settings)
-    return consume(Worker(service, settings))
+    try:
+        return consume(Worker(service, settings))
+    finally:
+        _leave_one_file(settings)
+
+
+def tidy_register(settings: Settings) -> None:
+    """For when the register is about to start, or has stopped."""
+    with suppress(Unavailable), closing(Register(settings.register_url)) as register:
+        if register.path:
+            leave_copies_behind(register)
+            rebuild_if_owed(register)
+            register.empty_journal()
+
+
+def _leave_one_file(settings: Settings) -> None:
+    """Any service may be the last to stop."""
+    with suppress(Unavailable), closing(Register(settings.register_url)) as register:
+        register.empty_journal()
 
 
 def check_worker(role: str, settings: Settings) -> None:
@@ -81,7 +107,9 @@ def await_register(settings: Settings) -> str:
     with closing(Register(settings.register_url)) as register:
         while True:
             try:
-                return migrate(register)
+                register_id = migrate(register)
+                notice_restore(register)
+                return register_id
             except Unavailable as error:
                 if time.monotonic() > deadline:
                     raise

@@ -17,7 +17,7 @@ import msgspec
 from guidang.stack.children import Child, stop_all
 from guidang.stack.freezes import TICK_SECONDS, Freezes
 from guidang.stack.private_redis import private_redis
-from guidang.stack.start import await_register, heartbeats_here
+from guidang.stack.start import await_register, heartbeats_here, tidy_register
 from guidang_shared.errors import Conflict, Unavailable
 from guidang_shared.queue.broker import Broker
 from guidang_shared.roles import MAIN_ROLES, ROLES
@@ -34,7 +34,7 @@ def supervise(
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
-    with _sole_use_of(Path(settings.data)), ExitStack() as cleanup:
+    with sole_use_of(Path(settings.data)), ExitStack() as cleanup:
         _check_port(settings)
         on_start()
         servers: list[Child] = []
@@ -45,6 +45,8 @@ def supervise(
             servers.append(Child("redis", command, os.environ))
             cleanup.callback(stop_all, servers)
         broker, freezes = Broker(settings.redis_url, await_register(settings)), Freezes()
+        tidy_register(settings)
+        cleanup.callback(tidy_register, settings)
         gateway = _service(settings, "gateway")
         workers = [_service(settings, "worker", role) for role in MAIN_ROLES]
         cleanup.callback(lambda: stop_all([gateway, *workers]))
@@ -84,12 +86,12 @@ def _side_roles() -> list[str]:
 
 
 @contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
+def sole_use_of(folder: Path) -> Iterator[None]:
     with (folder / "serve.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise Conflict(f"Another `guidang serve` is using {folder}") from None
+            raise Conflict(f"A `guidang serve` is already using {folder}") from None
         yield
 
 

@@ -10,8 +10,9 @@ from guidang_gateway.waking import Waker
 from guidang_gateway.webhooks import deliver_in_background
 from guidang_shared.errors import Overloaded
 from guidang_shared.queue.broker import Broker
-from guidang_shared.register.batch_removal import delete_abandoned_batches
 from guidang_shared.register.database import Register
+from guidang_shared.register.deletion import delete_abandoned_batches
+from guidang_shared.register.erasing import erase_overdue
 from guidang_shared.register.intake.lone import LoneIntake
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.work.backlog import backlog
@@ -31,10 +32,11 @@ class Gateway:
         self._backlog = 0
         self._backlog_counted_at = 0.0
         deliver_in_background(self.register, settings, self.stopping)
-        repeat(self.clear_abandoned_batches, 2, self.stopping)
+        repeat(self.finish_deletions, 2, self.stopping)
 
-    def clear_abandoned_batches(self) -> None:
+    def finish_deletions(self) -> None:
         delete_abandoned_batches(self.register)
+        erase_overdue(self.register)
 
     def check_backlog(self) -> None:
         if time.monotonic() - self._backlog_counted_at > 1:

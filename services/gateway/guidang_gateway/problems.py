@@ -12,6 +12,7 @@ from guidang_shared import errors
 _STATUS = {
     errors.TooLarge: 413,
     errors.BadInput: 422,
+    errors.Gone: 410,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.Overloaded: 429,

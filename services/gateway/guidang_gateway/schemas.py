@@ -35,6 +35,9 @@ class WaitQuery(Schema):
 
 class BatchQuery(WaitQuery):
     name = text_field(metadata={"description": "A name to know the batch by"})
+    example = fields.Boolean(
+        load_default=False, metadata={"description": "To practise on; it is never numbered"}
+    )
 
 
 class PageQuery(Schema):
@@ -63,6 +66,10 @@ class PublishQuery(Schema):
     activate = fields.Boolean(load_default=False)
 
 
+class RollbackQuery(Schema):
+    to = text_field(metadata={"description": "Refuse, unless this is the version that it goes to"})
+
+
 class TokenRequest(Schema):
     name = fields.String(
         required=True,
@@ -71,3 +78,10 @@ class TokenRequest(Schema):
         ),
     )
     role = fields.String(required=True, validate=validate.OneOf(get_args(Role)))
+
+
+class RestoreRequest(Schema):
+    last_codes = fields.List(
+        text_field(), load_default=list, metadata={"description": "The last of each series"}
+    )
+    revoke = fields.List(text_field(), load_default=list, metadata={"description": "By name"})

@@ -11,13 +11,12 @@ from guidang_gateway.access import caller
 from guidang_gateway.context import gateway
 from guidang_shared.documents import Document
 from guidang_shared.errors import Unavailable
-from guidang_shared.evidence import Evidence, ExampleEvidence
 from guidang_shared.queue import flight
 from guidang_shared.records import Fields, Record, State, decode_record
 from guidang_shared.register import ids
 from guidang_shared.register.batches import Progress
-from guidang_shared.register.intake.originals import owner_of_file
-from guidang_shared.register.lookup import Entry
+from guidang_shared.register.lookup import Entry, owner_of
+from guidang_shared.register.withholding import without_titles
 from guidang_shared.register.work.bundles import Bundle
 
 _STATE_AT: dict[str, State] = {
@@ -81,28 +80,22 @@ def visible_record(entry: Entry) -> Record:
         return unfinished_record(entry)
     record = decode_record(entry.record)
     if caller().role == "intake":
-        for answer in (record.category, record.retention):
-            if answer:
-                answer.evidence[:] = map(_without_text, answer.evidence)
-        if record.duplicate_of and not _sent_by_caller(ids.file_of(record.duplicate_of)):
+        record = without_titles(record, lambda _: True)
+        if record.duplicate_of and not _sent_by_caller(record.duplicate_of):
             return msgspec.structs.replace(record, duplicate_of=None)
     return record
 
 
-def _sent_by_caller(file_id: str) -> bool:
-    owners = g.setdefault("owners", {})
-    if file_id not in owners:
-        owners[file_id] = owner_of_file(gateway().register, file_id)
-    return bool(owners[file_id] == caller().name)
+def _sent_by_caller(document_id: str) -> bool:
+    owners, submission = g.setdefault("owners", {}), ids.at(document_id, 0)
+    if submission not in owners:
+        owners[submission] = owner_of(gateway().register, document_id)
+    return bool(owners[submission] == caller().name)
 
 
 def visible_progress(batch: Progress) -> Progress:
     """A batch is named after its file, which may bear a document's title."""
     return msgspec.structs.replace(batch, name=None) if caller().role == "monitor" else batch
-
-
-def _without_text(item: Evidence) -> Evidence:
-    return msgspec.structs.replace(item, title=None) if isinstance(item, ExampleEvidence) else item
 
 
 def unfinished_record(entry: Entry) -> Record:

@@ -2,22 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
-from typing import Any, TypeVar
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from typing import TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
 from guidang_shared.documents import Document
-from guidang_shared.errors import Unavailable
 from guidang_shared.queue.job_runner import JobRunner, Running
 from guidang_shared.queue.worker import Service
-from guidang_shared.records import decode_record
+from guidang_shared.records import Record, decode_record
 from guidang_shared.register import snapshots
+from guidang_shared.register.categories import gone_categories
+from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review import forecasts, search
-from guidang_shared.register.review.loading import entry_pages, spans
+from guidang_shared.register.review.changing import Actor
+from guidang_shared.register.review.loading import entry_pages
 from guidang_shared.register.review.numbering import assign_codes
+from guidang_shared.register.review.reclassifying import reclassify
 from guidang_shared.register.review.search import RECLASSIFIABLE, Filter
-from guidang_shared.register.work.reopening import reopen
+from guidang_shared.register.withholding import without_deleted_titles
 from guidang_shared.review.archival_codes import CodePattern
 from guidang_shared.review.job_kinds import (
     AskEncoder,
@@ -25,12 +31,15 @@ from guidang_shared.review.job_kinds import (
     DryRun,
     DryRunReport,
     Number,
+    Reclassified,
     Reclassify,
     Tally,
     Train,
     Try,
 )
+from guidang_shared.review.verdicts import Reviewing
 from guidang_shared.runtime.sandbox import Crashed, Sandbox
+from guidang_shared.snapshot import Snapshot
 from guidang_trainer.jobs import sources, trials
 from guidang_trainer.jobs.teaching import Material, Taught, encoder_offer, teach
 from guidang_trainer.jobs.trials import NotLoaded, Stored
@@ -48,7 +57,7 @@ _working = Sandbox(retire_bytes=2 * 1024**3)
 def perform(job: Running) -> object:
     request = job.claim.request
     if isinstance(request, Try):
-        return _with_snapshot(job, _trying, trials.try_document, request.version, request.document)
+        return _try(job, request)
     if isinstance(request, AskEncoder):
         return encoder_offer(job.worker.settings.encoder_path)
     with closing(_working):
@@ -63,12 +72,18 @@ def perform(job: Running) -> object:
                 return _number(job, request)
 
 
+def _try(job: Running, request: Try) -> Record:
+    record = _with_snapshot(job, _trying, trials.try_document, request.version, request.document)
+    with job.register.read() as connection:
+        return without_deleted_titles(connection, [record])[0]
+
+
 def _train(job: Running, request: Train) -> Candidate:
     uploaded, notes = sources.read_uploads(request, lambda: job.report("Reading the files", 0))
     base, active = _stored(job, request.base), _stored(job, _active_version(job))
     material = Material(
         replace(request, files=()), base, active, uploaded, _reviewed(job), _own_prefix(job),
-        job.worker.settings.encoder_path,
+        job.worker.settings.encoder_path, snapshots.deleted_examples(job.register, request.base),
     )  # fmt: skip
     deadline = time.monotonic() + _TRAINING_SECONDS
     for step in _working.stream(teach, material, seconds=_STEP_SECONDS):
@@ -78,23 +93,18 @@ def _train(job: Running, request: Train) -> Candidate:
             raise Crashed(f"Training was stopped after {_TRAINING_SECONDS // 3600} hours")
         else:
             job.report(*step)
-    snapshots.store_snapshot(
-        job.register, candidate.version, candidate.summary, content, job.claim.owner
-    )
+    snapshots.store_snapshot(job.register, Snapshot.from_bytes(content), job.claim.owner)
     return replace(candidate, notes=notes + candidate.notes)
 
 
 def _dry_run(job: Running, request: DryRun) -> DryRunReport:
-    which = RECLASSIFIABLE & Filter(batch=request.batch).condition()
-    with job.register.read() as connection:
-        total = search.count(connection, which)
     forecasts.clear_forecasts(job.register, job.claim.id)
     report = DryRunReport(request.version)
-    for documents, records in _pages(job, which):
-        job.report("Classifying", report.records / max(total, report.records + 1))
-        page = _with_snapshot(job, _working, trials.forecast, request.version, documents, records)
-        forecasts.add_forecasts(job.register, job.claim.id, page.changed)
-        page.add_to(report)
+    for page in _undecided(job, request.batch):
+        documents, records = [one.item for one in page], [one.record for one in page]
+        found = _with_snapshot(job, _working, trials.forecast, request.version, documents, records)
+        forecasts.add_forecasts(job.register, job.claim.id, found.changed)
+        found.add_to(report)
     if (active := _active_version(job)) != request.version and (reviewed := _reviewed(job)):
         both = _stored(job, request.version), _stored(job, active)
         report.comparison = _working.call(
@@ -103,25 +113,44 @@ def _dry_run(job: Running, request: DryRun) -> DryRunReport:
     return report
 
 
-def _reclassify(job: Running, request: Reclassify) -> Tally:
-    which, reopened = RECLASSIFIABLE & Filter(batch=request.batch).condition(), 0
-    with job.register.read() as connection:
-        total = search.count(connection, which)
-    for span in spans(job.register, which):
-        job.report("Queueing", reopened / max(total, reopened + 1))
-        reopened += reopen(job.register, which & span)
-        with suppress(Unavailable):  # The sweep finds them too.
-            job.worker.broker.wake("segmenter")
-    return Tally(reopened)
+def _reclassify(job: Running, request: Reclassify) -> Reclassified:
+    version = request.version or _active_version(job)
+
+    def answers() -> Iterator[list[Record]]:
+        for page in _undecided(job, request.batch):
+            documents, ids = [one.item for one in page], [one.id for one in page]
+            found = _with_snapshot(job, _working, trials.answer_again, version, documents, ids)
+            yield msgspec.json.decode(found, type=list[Record])
+
+    reviewing = Reviewing(_with_snapshot(job, _working, trials.scheme_of, version))
+    actor = Actor(job.claim.owner, reviewing, ["shorter"] if request.confirm_shorter else [])
+    still_wanted = partial(job.confirm, version=version)
+    return reclassify(
+        job.register, actor, answers(), still_wanted, batch=request.batch, snapshot=version
+    )
 
 
 def _number(job: Running, request: Number) -> Tally:
-    scheme = _with_snapshot(job, _working, trials.scheme_of, _active_version(job))
-    pattern, numbered = CodePattern(request.pattern, request.fonds, scheme), 0
-    which = Filter(batch=request.batch, year=request.year)
-    for numbered, total in assign_codes(job.register, pattern, which):
+    version, numbered = request.version or _active_version(job), 0
+    scheme = _with_snapshot(job, _working, trials.scheme_of, version)
+    pattern = CodePattern(request.pattern, request.fonds, scheme)
+    still_wanted = partial(job.confirm, version=version)
+    for numbered, total in assign_codes(
+        job.register, request, pattern, job.claim.owner, still_wanted
+    ):
         job.report("Numbering", numbered / total)
     return Tally(numbered)
+
+
+def _undecided(job: Running, batch: str | None) -> Iterator[list[Entry]]:
+    """The records that a new snapshot may answer again, a page at a time."""
+    which, done = RECLASSIFIABLE & Filter(batch=batch).condition(), 0
+    with job.register.read() as connection:
+        total = search.count(connection, which)
+    for page in entry_pages(job.register, which):
+        job.report("Classifying", done / max(total, done + 1))
+        yield page
+        done += len(page)
 
 
 def _with_snapshot(
@@ -142,24 +171,22 @@ def _active_version(job: Running) -> str:
 
 
 def _own_prefix(job: Running) -> str:
-    """Marks the examples that came from this register's records."""
-    return f"{job.worker.register_id}:"
+    with job.register.read() as connection:
+        return snapshots.example_prefix(connection)
 
 
 def _reviewed(job: Running) -> list[Document]:
-    prefix = _own_prefix(job)
-    return [
-        sources.as_example(prefix, document, decode_record(record))
-        for page in _pages(job, search.STATUSES["reviewed"])
-        for document, record in zip(*page, strict=True)
-    ]
-
-
-def _pages(job: Running, which: Any) -> Iterator[tuple[list[Document], list[bytes]]]:
-    """Documents, and their records as stored."""
-    for entries in entry_pages(job.register, which):
-        whole = [(e.item, e.record) for e in entries if isinstance(e.item, Document) and e.record]
-        yield [item for item, _ in whole], [record for _, record in whole]
+    """Under the active scheme's names. One whose category is gone has none."""
+    prefix, reviewed, found = _own_prefix(job), search.STATUSES["reviewed"], []
+    with job.register.read() as connection:
+        gone = gone_categories(connection)
+    for entry in chain.from_iterable(entry_pages(job.register, reviewed)):
+        record = decode_record(entry.record or b"")
+        if isinstance(entry.item, Document) and record.category:
+            example = sources.as_example(prefix, entry.item, record)
+            is_gone = record.category.category_id in gone
+            found.append(replace(example, category=None) if is_gone else example)
+    return found
 
 
 SERVICE = Service("trainer", JobRunner(perform).work, threads=4)

@@ -5,11 +5,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from guidang_shared.errors import GuidangError, Unavailable
+from sqlalchemy import Connection
+
+from guidang_shared.errors import Conflict, GuidangError, Unavailable
 from guidang_shared.queue import news
 from guidang_shared.queue.worker import Worker
 from guidang_shared.register.review import jobs
 from guidang_shared.register.review.jobs import Claim
+from guidang_shared.register.snapshots import ACTIVE_VERSION
 from guidang_shared.runtime.periodic import repeat
 
 _RENEW_SECONDS = 1
@@ -41,6 +44,13 @@ class Running:
         self._progress = step, round(done, 3)
         if self._lost or self.worker.stopping.is_set():
             raise _Interrupted
+
+    def confirm(self, connection: Connection, version: str) -> None:
+        """Before a transaction changes records: the job still stands, and so does its snapshot."""
+        if not jobs.is_held(connection, self.claim):
+            raise _Interrupted
+        if connection.scalar(ACTIVE_VERSION) != version:
+            raise Conflict("Another snapshot has been activated since this was asked for")
 
 
 class JobRunner:

@@ -50,8 +50,7 @@ class Worker:
         self.service = service
         self.settings = settings
         self.register = Register(settings.register_url, settings.webhooks)
-        self.register_id = migrate(self.register)
-        self.broker = Broker(settings.redis_url, self.register_id)
+        self.broker = Broker(settings.redis_url, migrate(self.register))
         self.snapshots = SnapshotCache(self.register, self.broker, service.prepare)
         self.stopping = threading.Event()
         # How many workers each role has, as of the last heartbeat.

@@ -1,34 +1,96 @@
-"""A consistent copy of a SQLite register that is in use."""
+"""Copying a SQLite register that may be in use, and putting such a copy back."""
 
+import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
-from sqlalchemy import make_url
+from sqlalchemy import make_url, select, update
 
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
+from guidang_shared.register.database import Register
+from guidang_shared.register.facts import read_fact
+from guidang_shared.register.migrate import migrate
+from guidang_shared.register.restoring import NOWHERE, notice_restore, skip_items
+from guidang_shared.register.schema import series, tokens
+
+_JOURNALS = ("-wal", "-shm")
 
 
 def back_up(register_url: str, target: Path) -> None:
-    address = make_url(register_url)
-    if address.drivername != "sqlite":
-        raise BadInput("The register is on PostgreSQL: back it up with pg_dump")
-    source = Path(address.database or "")
+    source = _file_of(register_url, "back it up with pg_dump")
     if not source.is_file():
         raise NotFound(f"There is no register at {source}")
     if target.exists():
         raise Conflict(f"{target} exists")
     # Under another name until it is whole, so that no half-written file passes for a backup.
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        partial = Path(folder) / target.name
-        partial.touch(mode=0o600)
         try:
-            with (
-                closing(sqlite3.connect(source)) as live,
-                closing(sqlite3.connect(partial)) as copy,
-            ):
-                live.backup(copy)
+            _copy(source, Path(folder) / target.name).rename(target)
         except sqlite3.Error as error:
             raise Unavailable(f"The backup failed: {error}") from None
-        partial.rename(target)
+
+
+def restore(register_url: str, backup: Path) -> Path | None:
+    """Nothing may be using the register. Returns where the one that it replaces has been put."""
+    path = _file_of(register_url, "restore it with pg_restore")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        try:
+            copy = _copy(backup, Path(folder) / path.name)
+        except sqlite3.Error as error:
+            raise BadInput(f"{backup} is not a whole backup of a register: {error}") from None
+        with closing(Register(f"sqlite:///{copy}")) as restored:
+            migrate(restored)
+            if path.exists():
+                _carry_over(path, restored)
+        aside = _set_aside(path) if path.exists() else None
+        copy.rename(path)
+    with closing(Register(register_url)) as restored:
+        notice_restore(restored)
+    return aside
+
+
+def _file_of(register_url: str, advice: str) -> Path:
+    address = make_url(register_url)
+    if address.drivername != "sqlite":
+        raise BadInput(f"The register is on PostgreSQL: {advice}")
+    return Path(address.database or "")
+
+
+def _copy(source: Path, target: Path) -> Path:
+    """Row by row, so that nothing deleted is copied. The copy knows that it is one."""
+    target.touch(mode=0o600)
+    with closing(sqlite3.connect(source)) as original:
+        original.execute("VACUUM INTO ?", [str(target)])
+    with closing(sqlite3.connect(target)) as copy:
+        copy.execute("PRAGMA journal_mode = WAL")
+        with copy:
+            copy.execute("INSERT OR REPLACE INTO facts VALUES ('home', ?)", [NOWHERE])
+    return target
+
+
+def _carry_over(path: Path, restored: Register) -> None:
+    """The codes given and the tokens revoked since the backup, if they can still be read."""
+    with suppress(Unavailable), closing(Register(f"sqlite:///{path}")) as replaced:
+        with replaced.read() as connection:
+            register_id = read_fact(connection, "register_id")
+            items = connection.execute(select(series.c.name, series.c.last_item)).all()
+            revoked = select(tokens.c.sha256, tokens.c.revoked_at)
+            revocations = connection.execute(revoked.where(tokens.c.revoked_at > 0)).all()
+        with restored.write() as connection:
+            if read_fact(connection, "register_id") == register_id:
+                skip_items(connection, map(tuple, items))
+                for sha256, at in revocations:
+                    this = update(tokens).where(tokens.c.sha256 == sha256)
+                    connection.execute(this.values(revoked_at=at))
+
+
+def _set_aside(path: Path) -> Path:
+    """With its journal, which would otherwise be played into the restored file."""
+    folder = Path(tempfile.mkdtemp(dir=path.parent, prefix=time.strftime("replaced-%Y%m%d-")))
+    for file in (path.with_name(path.name + suffix) for suffix in (*_JOURNALS, "")):
+        if file.exists():
+            shutil.move(file, folder)
+    return folder

@@ -7,9 +7,7 @@ from sqlalchemy import Row, bindparam, select
 
 from guidang_shared.errors import NotFound
 from guidang_shared.register.database import Register
-from guidang_shared.register.schema import (
-    batches,
-)
+from guidang_shared.register.schema import batches
 
 _SEALED = select(batches).where(batches.c.open_until.is_(None))
 _ONE = _SEALED.where(batches.c.id == bindparam("id"))
@@ -29,11 +27,12 @@ class Progress(Struct, frozen=True):
     finished_at: float | None
     rate: float | None
     seconds_left: float | None
+    example: bool
 
 
 def _progress(batch: Row) -> Progress:
     finished = batch.done + batch.failed
-    # A finished batch is short of results while some are being reclassified.
+    # A finished batch is short of results for a moment as a retry begins.
     finished_at = batch.finished_at if finished == batch.total else None
     if finished_at:
         state = "cancelled" if batch.cancelled else "done"
@@ -45,7 +44,7 @@ def _progress(batch: Row) -> Progress:
     left = round((total - finished) / rate, 1) if rate and total is not None else None
     return Progress(
         batch.id, state, total, batch.done, batch.failed, batch.name, batch.owner,
-        batch.created_at, finished_at, rate and round(rate, 1), left,
+        batch.created_at, finished_at, rate and round(rate, 1), left, batch.example,
     )  # fmt: skip
 
 

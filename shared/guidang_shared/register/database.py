@@ -9,7 +9,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, create_engine, event, exc, make_url
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Table,
+    create_engine,
+    event,
+    exc,
+    func,
+    literal,
+    make_url,
+)
 
 from guidang_shared.errors import BadInput, Conflict, Unavailable
 
@@ -95,6 +107,35 @@ class Register:
             fcntl.flock(self._lock_file, fcntl.LOCK_UN)
             self._thread_lock.release()
 
+    def empty_journal(self) -> bool:
+        """Move all of SQLite's journal into the main file. False if a reader was in the way."""
+        if self.path is None:
+            return True
+        with self.read() as connection, self._sole_writer():
+            # Every writer waits meanwhile, so a long read, such as a backup, is not waited for.
+            connection.exec_driver_sql("PRAGMA busy_timeout = 1000")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+
+    def rebuild(self, most_bytes: float) -> bool:
+        """Write SQLite's file afresh, unless it holds more than that. Writers wait for it.
+
+        Deleted rows are overwritten with zeros, but not the copies that moving a row left behind.
+        """
+        if self.path is None:
+            return True
+        with self.read() as connection, self._sole_writer():
+            pages, free, size = (
+                connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+            if (pages - free) * size > most_bytes:
+                return False
+            connection.exec_driver_sql("VACUUM")
+        return True
+
     def _translated(self, error: Exception) -> Exception:
         driver = self.engine.dialect.loaded_dbapi
         if isinstance(error, driver.IntegrityError):
@@ -114,8 +155,13 @@ class Register:
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.executescript(
         "PRAGMA page_size = 8192; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 4000;"
-        "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = FAST;"
+        "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = ON;"
     )
+
+
+def holds_bytes(connection: Connection, column: Column[bytes], part: bytes) -> ColumnElement[bool]:
+    find = func.instr if connection.dialect.name == "sqlite" else func.pg_catalog.position
+    return find(column, literal(part, LargeBinary)) > 0
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:

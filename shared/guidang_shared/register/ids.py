@@ -9,6 +9,7 @@ import secrets
 import time
 
 ID_PATTERN = r"^[0-9A-Z]{18}[0-9A-F]{8}$"
+SUBMISSION_CHARS = 18
 MAX_ROWS = (1 << 20) - 1
 MAX_FILES = 4_000
 
@@ -45,7 +46,3 @@ def file_id(submission: str, index: int) -> str:
 
 def file_of(document_id: str) -> str:
     return file_id(document_id, position_of(document_id) >> 20)
-
-
-def same_row_in(other_file: str, document_id: str) -> str:
-    return at(other_file, position_of(other_file) - 1 + (position_of(document_id) & MAX_ROWS))

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, bindparam, case, exists, null, select
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
+from guidang_shared.register.batches import find_batch
+from guidang_shared.register.current import RECORD_COLUMNS, current_record
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import decode_item
 from guidang_shared.register.schema import bundles, documents, records, results
@@ -29,9 +31,9 @@ _ENTRIES = {
     with_items: select(
         documents.c.id,
         documents.c.owner,
-        records.c.content.label("record"),
         documents.c.rejected,
         (documents.c.content if with_items else _UNLESS_FINISHED).label("item"),
+        *RECORD_COLUMNS,
     ).select_from(_JOINED)
     for with_items in (True, False)
 }
@@ -58,11 +60,17 @@ def find_entry(
             row = connection.execute(_ONE[with_item], {"id": document_id}).first()
             if row is None or owner not in (None, row.owner):
                 raise NotFound(f"No document {document_id}")
-            bundle = None if row.record else _covering(connection, document_id)
+            record = row.content and current_record(*row[4:])
+            bundle = None if record else _covering(connection, document_id)
             # With neither, the result was committed between the two statements.
-            if row.record or bundle or not _is_finished(connection, document_id):
+            if record or bundle or not _is_finished(connection, document_id):
                 item = decode_item(row.rejected, row.item) if row.item else None
-                return Entry(document_id, row.record, item, bundle)
+                return Entry(document_id, record, item, bundle)
+
+
+def owner_of(register: Register, document_id: str) -> str | None:
+    with register.read() as connection:
+        return connection.scalar(select(documents.c.owner).where(documents.c.id == document_id))
 
 
 def _is_finished(connection: Connection, document_id: str) -> bool:
@@ -77,7 +85,10 @@ def _covering(connection: Connection, document_id: str) -> Bundle | None:
 
 
 def batch_entries(register: Register, batch_id: str, with_items: bool = False) -> Iterator[Entry]:
-    """In input order. No connection is held while the caller sends a page on."""
+    """In input order. No connection is held while the caller sends a page on.
+
+    Raises NotFound if the batch is deleted meanwhile, so that a part never passes for the whole.
+    """
     after, last = ids.submission_range(batch_id)
     entries = _ENTRIES[with_items].order_by(documents.c.id).limit(_PAGE_ROWS)
     while True:
@@ -85,8 +96,10 @@ def batch_entries(register: Register, batch_id: str, with_items: bool = False) -
             page = entries.where(documents.c.id > after, documents.c.id <= last)
             rows = connection.execute(page).all()
         if not rows:
+            find_batch(register, batch_id)
             return
-        for document_id, _, record, rejected, item in rows:
+        for document_id, _, rejected, item, content, category, first_copy in rows:
+            record = content and current_record(content, category, first_copy)
             yield Entry(document_id, record, decode_item(rejected, item) if item else None, None)
         after = rows[-1].id
 

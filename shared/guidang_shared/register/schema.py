@@ -13,6 +13,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -44,6 +45,8 @@ batches = Table(
     Column("total", Integer, nullable=False),
     Column("done", Integer, nullable=False),
     Column("failed", Integer, nullable=False),
+    # Sent to practise on. Its records are never numbered and never fall due.
+    Column("example", Boolean, nullable=False, server_default=false()),
 )
 
 documents = Table(
@@ -56,14 +59,23 @@ documents = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
+# Documents with the same key have the same content. A posted row without a text has none.
+fingerprints = Table(
+    "fingerprints",
+    metadata,
+    Column("id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", BigInteger, nullable=False),
+    Index("ix_fingerprints_key", "key", "id"),
+    sqlite_with_rowid=False,
+)
+
 originals = Table(
     "originals",
     metadata,
     Column("id", Id, primary_key=True),
     Column("owner", Text, nullable=False),
     Column("name", Text, nullable=False),
-    Column("sha256", Text, nullable=False, index=True),
-    Column("duplicate_of", Id),
+    Column("sha256", Text, nullable=False),
     Column("column_mapping", LargeBinary, nullable=False),
     Column("content", LargeBinary, nullable=False),
 )
@@ -105,7 +117,8 @@ results = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("state", Text, nullable=False),
-    Column("category", Text),
+    # In `categories`; null for a failed record.
+    Column("category_id", Text),
     Column("period", Text),
     Column("due", Text),
     Column("confidence", Double),
@@ -114,9 +127,12 @@ results = Table(
     Column("date", Text),
     Column("title", Text),
     Column("doc_number", Text),
-    # Null as the pipeline inserts a row. Either one keeps the record from being reclassified.
+    # The same for records with the same title, number, author and date.
+    Column("fields_key", BigInteger),
+    # Null as the pipeline inserts a row.
     Column("decision", BigInteger),
     Column("archival_code", Text),
+    Column("is_distinct", Boolean),
     Index(
         "ix_results_failed",
         "id",
@@ -126,7 +142,19 @@ results = Table(
     sqlite_with_rowid=False,
 )
 
-# Each result in full, as the JSON that the API returns.
+# Every category that has been active, under the name that it goes by now.
+categories = Table(
+    "categories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    # Stored records may have it under another name.
+    Column("renamed", Boolean, nullable=False),
+    # The active scheme's category that it is; null if it is gone.
+    Column("active_id", Text),
+)
+
+# Each result in full, as JSON.
 records = Table(
     "records",
     metadata,
@@ -142,6 +170,8 @@ idempotency_keys = Table(
     # Null while the request is in progress.
     Column("fingerprint", Text),
     Column("task_id", Id, nullable=False, index=True),
+    # The key outlives its task, so that a replay cannot bring back what was deleted.
+    Column("deleted", Boolean, nullable=False, server_default=false()),
 )
 
 snapshots = Table(
@@ -154,7 +184,30 @@ snapshots = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
-# The newest row names the active snapshot.
+# The register's records that each snapshot has learned from.
+snapshot_examples = Table(
+    "snapshot_examples",
+    metadata,
+    Column("version", Text, ForeignKey("snapshots.version", ondelete="CASCADE"), primary_key=True),
+    Column("record_id", Id, primary_key=True),
+    # Of the title that it shows as evidence, which is withheld once the record is deleted.
+    Column("title_key", BigInteger, nullable=False),
+    Column("deleted", Boolean, nullable=False),
+    Index("ix_snapshot_examples_deleted", "version", "deleted"),
+    sqlite_with_rowid=False,
+)
+
+# Deletions whose traces are still to be removed: from the evidence given under a snapshot or,
+# without one, from the database's files.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("version", Text),
+    Column("begun_at", Double, nullable=False),
+)
+
+# The newest row that was not rolled back names the active snapshot.
 activations = Table(
     "activations",
     metadata,
@@ -162,16 +215,24 @@ activations = Table(
     Column("version", Text, ForeignKey("snapshots.version"), nullable=False),
     Column("activated_at", Double, nullable=False),
     Column("activated_by", Text, nullable=False),
+    Column("rolled_back", Boolean, nullable=False, server_default=false()),
 )
 
 tokens = Table(
     "tokens",
     metadata,
-    Column("name", Text, primary_key=True),
+    Column("name", Text, nullable=False),
     Column("role", Text, nullable=False),
-    Column("sha256", Text, nullable=False, unique=True),
+    Column("sha256", Text, primary_key=True),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+    Index(
+        "ix_tokens_live",
+        "name",
+        unique=True,
+        sqlite_where=text("revoked_at IS NULL"),
+        postgresql_where=text("revoked_at IS NULL"),
+    ),
 )
 
 # Webhook calls not yet delivered.
@@ -203,7 +264,18 @@ changes = Table(
     Column("decision", Serial, ForeignKey("decisions.id"), primary_key=True),
     Column("record_before", LargeBinary, nullable=False),
     Column("verdict", LargeBinary, nullable=False),
+    # Of the fields that were corrected, so that a copy which still has them is recognised.
+    Column("fields_key", BigInteger),
     Index("ix_changes_decision", "decision", "record_id"),
+)
+
+# The fonds that have been numbered, each with the pattern that it last used.
+fonds = Table(
+    "fonds",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("pattern", Text, nullable=False),
+    Column("numbered_at", Double, nullable=False),
 )
 
 # The last item number of each run of archival codes. It outlives a deleted batch, so that no
@@ -215,7 +287,7 @@ series = Table(
     Column("last_item", Integer, nullable=False),
 )
 
-# Where each numbered record stands in the catalogue. An unknown year or period is empty.
+# Where each numbered record stands in the catalogue. An unknown fonds, year or period is empty.
 numbers = Table(
     "numbers",
     metadata,
@@ -225,7 +297,8 @@ numbers = Table(
     Column("period", Text, nullable=False),
     Column("series", Text, nullable=False),
     Column("item", Integer, nullable=False),
-    Index("ix_numbers_catalogue", "year", "period", "series", "item"),
+    Column("fonds", Text, nullable=False, server_default=""),
+    Index("ix_numbers_catalogue", "fonds", "year", "period", "series", "item"),
 )
 
 # The trainer's work.
@@ -260,7 +333,7 @@ forecasts = Table(
     Index("ix_forecasts_record", "record_id"),
 )
 
-# Deletions, numberings and reclassifications. Never purged, so it holds no record's text.
+# The acts that change the archive, decisions apart. Never purged, so it holds no record's text.
 events = Table(
     "events",
     metadata,

@@ -1,6 +1,8 @@
 """档号: the pattern that archival codes follow."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -13,6 +15,7 @@ STANDARD_PATTERN = "{fonds}-WS·{year}-{period}-{category}-{item}"
 _ITEM = re.compile(r"\{item(?::0?([1-9]))?\}")
 _PART = re.compile(r"\{(fonds|year|period|category)\}")
 _ITEM_DIGITS = 4
+_DOTS = re.compile("[•・･‧]")
 
 
 class Place(NamedTuple):
@@ -41,19 +44,46 @@ class CodePattern:
         self.parts = set(_PART.findall(pattern))
         if "fonds" in self.parts and not fonds.strip():
             raise BadInput("The pattern uses {fonds}; give the fonds number (全宗号)")
-        self._template = _ITEM.sub("{item}", pattern.strip())
+        self.pattern = pattern.strip()
+        self._template = _ITEM.sub("{item}", self.pattern)
         self._digits = int(items[0] or _ITEM_DIGITS)
-        self._fonds = fonds.strip()
+        self.fonds = fonds.strip()
         self._codes = {category.name: category.code for category in scheme.categories}
         self.series = cache(self._series)
 
     def _series(self, place: Place) -> str:
         category = self._codes.get(place.category) or place.category
-        values = {**place._asdict(), "fonds": self._fonds, "category": category}
+        values = {**place._asdict(), "fonds": self.fonds, "category": category}
         return _PART.sub(lambda part: values[part[1]], self._template)
 
     def code(self, series: str, item: int) -> str:
-        return series.replace("{item}", str(item).zfill(self._digits))
+        return code_of(series, item, self._digits)
+
+
+def code_of(series: str, item: int, digits: int = _ITEM_DIGITS) -> str:
+    return series.replace("{item}", str(item).zfill(digits))
+
+
+def read_code(code: str, known: Iterable[str]) -> tuple[str, int]:
+    """A code's series and item. Outside the known series, the item is its last number."""
+    # The dot is hard to type, and is often given as another.
+    code = _DOTS.sub("·", code.strip())
+    for series in known:
+        before, _, after = map(re.escape, _DOTS.sub("·", series).partition("{item}"))
+        if found := re.fullmatch(rf"{before}([0-9]{{1,9}}){after}", code, re.I):
+            return series, int(found[1])
+    if found := re.fullmatch(r"(.*[^0-9])([0-9]{1,9})([^0-9]*)", code):
+        return f"{found[1]}{{item}}{found[3]}", int(found[2])
+    raise BadInput(f"{code} is not an archival code: it has no item number")
+
+
+def is_same_fonds(code: str, other: str) -> bool:
+    """194 is 0194 as a spreadsheet or a hurried hand writes it."""
+    first, second = (
+        re.sub(r"\s|(?<![0-9])0+(?=[0-9])", "", unicodedata.normalize("NFKC", one)).casefold()
+        for one in (code, other)
+    )
+    return first == second
 
 
 def year_of(date: str | None) -> str:

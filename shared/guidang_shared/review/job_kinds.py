@@ -40,14 +40,23 @@ class DryRun(_Request, frozen=True, tag="dry_run"):
 
 
 class Reclassify(_Request, frozen=True, tag="reclassify"):
+    """`version` was active when it was asked for, and must still be when it runs."""
+
     batch: str | None = None
+    version: str | None = None
+    confirm_shorter: bool = False
 
 
 class Number(_Request, frozen=True, tag="number"):
+    """`version` and `records` are as they were when it was asked for, and must still be."""
+
     pattern: str
     fonds: str = ""
     batch: str | None = None
     year: int | None = None
+    version: str | None = None
+    records: int | None = None
+    confirm_fonds: bool = False
 
 
 class Try(_Request, frozen=True, tag="try"):
@@ -129,3 +138,12 @@ class DryRunReport(Struct):
 
 class Tally(Struct, frozen=True):
     records: int
+
+
+class Reclassified(Struct):
+    """`shorter` now fall due sooner, as confirmed. `held` would, and wait for a person instead."""
+
+    records: int = 0
+    changed: int = 0
+    shorter: int = 0
+    held: int = 0

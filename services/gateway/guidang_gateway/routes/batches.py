@@ -15,16 +15,11 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.progress import visible_batch
 from guidang_gateway.schemas import PageQuery, ResultsQuery
 from guidang_gateway.views import as_json, record_json, visible_progress
-from guidang_gateway.workbench import schemas
 from guidang_shared.documents import Document
-from guidang_shared.errors import Conflict
 from guidang_shared.records import Record
-from guidang_shared.register.batch_removal import cancel_batch, delete_batch
 from guidang_shared.register.batches import Progress, list_batches
 from guidang_shared.register.lookup import Entry, batch_entries
-from guidang_shared.register.review.counting import count_by_status
-from guidang_shared.register.review.events import log_event
-from guidang_shared.register.review.search import Filter
+from guidang_shared.register.work.cancelling import cancel_batch
 
 blueprint = Blueprint("batches", __name__, url_prefix="/v1/batches", description="Batches")
 
@@ -34,15 +29,6 @@ _SEND_BYTES = 1 << 16
 class Batches(Struct):
     batches: list[Progress]
     next: str | None
-
-
-class _HasNumbers(Conflict):
-    def __init__(self, count: int) -> None:
-        super().__init__(
-            f"{count:,} of the batch's records have archival codes; to delete it all the same, "
-            "send `confirm_numbered`. Their codes are not given again"
-        )
-        self.members = {"code": "numbered", "records": count}
 
 
 @blueprint.get("")
@@ -77,26 +63,8 @@ def get_results(
 @blueprint.doc(responses={200: returns(Progress, "Its unfinished documents have failed")})
 def cancel(batch_id: str) -> Response:
     """Cancel a batch"""
-    cancel_batch(gateway().register, visible_batch(batch_id).id)
+    cancel_batch(gateway().register, visible_batch(batch_id).id, caller().name)
     return as_json(visible_batch(batch_id))
-
-
-@blueprint.delete("/<batch_id>")
-@blueprint.arguments(schemas.DeletionQuery, location="query", as_kwargs=True)
-@blueprint.doc(responses={204: {"description": "Deleted, and logged"}, 409: schemas.REFUSED})
-def delete(batch_id: str, confirm_numbered: bool) -> Response:
-    """Delete a batch that was sent by mistake, with its files, records and their history"""
-    register, batch = gateway().register, visible_batch(batch_id)
-    counts = count_by_status(register, Filter(batch=batch.id))
-    if counts["numbered"] and not confirm_numbered:
-        raise _HasNumbers(counts["numbered"])
-    log_event(
-        register, "delete_batch", caller().name, batch=batch.id, name=batch.name,
-        owner=batch.owner, records=batch.total, reviewed=counts["reviewed"],
-        numbered=counts["numbered"],
-    )  # fmt: skip
-    delete_batch(register, batch.id)
-    return Response(status=204)
 
 
 def _with_input(entry: Entry) -> bytes:

@@ -7,7 +7,7 @@ from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
 
-from guidang_gateway.access import allow, caller
+from guidang_gateway.access import allow
 from guidang_gateway.context import gateway
 from guidang_gateway.downloads import A_FILE, download
 from guidang_gateway.openapi import returns
@@ -17,14 +17,18 @@ from guidang_gateway.workbench import schemas
 from guidang_gateway.workbench.catalogue import write_catalogue
 from guidang_gateway.workbench.due_list import write_due_list
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
-from guidang_gateway.workbench.schemes import scheme_of
-from guidang_shared.errors import Conflict, NotFound
-from guidang_shared.register.review.events import Event, list_events, log_event
+from guidang_gateway.workbench.schemes import resolve, scheme_of
+from guidang_shared.errors import NotFound
+from guidang_shared.register.review.events import Event, list_events
 from guidang_shared.register.review.loading import entry_pages
-from guidang_shared.register.review.numbering import Plan, plan_numbering
+from guidang_shared.register.review.numbering import (
+    Plan,
+    check_numbering,
+    last_used,
+    plan_numbering,
+)
 from guidang_shared.register.review.search import Filter
 from guidang_shared.register.review.volumes import Volume, list_volumes, volume_entries
-from guidang_shared.register.work.backlog import batches_unfinished
 from guidang_shared.review.archival_codes import STANDARD_PATTERN, CodePattern
 from guidang_shared.review.job_kinds import Number
 
@@ -41,18 +45,17 @@ class Numbering(Struct):
 
 @blueprint.get("/numbering")
 @allow("reviewer")
-@blueprint.doc(responses={200: returns(Numbering, "The volumes are by year and period")})
+@blueprint.doc(responses={200: returns(Numbering, "The volumes are by fonds, year and period")})
 def get_numbering() -> Response:
     """Get the state of the numbering"""
     register = gateway().register
-    used = next((event.details for event in list_events(register, None, 1, "number")), {})
-    pattern, fonds = used.get("pattern", STANDARD_PATTERN), used.get("fonds", "")
+    pattern, fonds = last_used(register) or (STANDARD_PATTERN, "")
     return as_json(Numbering(pattern, fonds, list_volumes(register)))
 
 
 @blueprint.get("/numbering/plan")
 @allow("reviewer")
-@blueprint.arguments(schemas.NumberingRequest, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.PlanQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses={200: returns(Plan, "Nothing is numbered")})
 def get_plan(pattern: str, fonds: str, **which: Any) -> Response:
     """See what numbering would do"""
@@ -63,30 +66,31 @@ def get_plan(pattern: str, fonds: str, **which: Any) -> Response:
 @blueprint.post("/jobs/number")
 @blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
 @blueprint.arguments(schemas.NumberingRequest, as_kwargs=True)
-@blueprint.doc(responses=A_JOB)
+@blueprint.doc(responses={**A_JOB, 409: schemas.REFUSED})
 def number(wait: float, **asked: Any) -> Response:
     """Give accepted and reviewed records their archival codes, for good"""
-    CodePattern(asked["pattern"], asked["fonds"], scheme_of())
-    if batches_unfinished(gateway().register, asked.get("batch")):
-        # The missing records would be appended later, out of date order for good.
-        raise Conflict(
-            "Some records are still being classified; number them when that has finished"
-        )
-    log_event(gateway().register, "number", caller().name, **asked)
-    return answer_with_job(Number(**asked), wait)
+    request = Number(**asked, version=resolve("active"))
+    CodePattern(request.pattern, request.fonds, scheme_of())
+    with gateway().register.read() as connection:
+        check_numbering(connection, request)
+    return answer_with_job(request, wait)
 
 
 @blueprint.get("/catalogue")
 @allow("reviewer")
 @blueprint.arguments(schemas.CatalogueQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses=A_FILE)
-def get_catalogue(year: int | None = None, period: str | None = None) -> Response:
+def get_catalogue(
+    fonds: str | None = None, year: int | None = None, period: str | None = None
+) -> Response:
     """Download the 归档文件目录 of the numbered records"""
     register = gateway().register
     volumes = [
         (volume, volume_entries(register, volume))
         for volume in list_volumes(register)
-        if (not year or volume.year == f"{year:04}") and period in (None, volume.period)
+        if (not year or volume.year == f"{year:04}")
+        and period in (None, volume.period)
+        and fonds in (None, volume.fonds)
     ]
     if not volumes:
         raise NotFound("No such records have archival codes yet")
@@ -109,5 +113,5 @@ def get_due_list(**which: Any) -> Response:
 @blueprint.arguments(schemas.LogQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses={200: returns(dict[str, list[Event]], "`events`, newest first")})
 def get_events(limit: int, cursor: int | None = None) -> Response:
-    """List deletions, numberings and reclassifications; `cursor` is the last id seen"""
+    """List the acts that changed the archive, decisions apart; `cursor` is the last id seen"""
     return as_json({"events": list_events(gateway().register, cursor, limit)})

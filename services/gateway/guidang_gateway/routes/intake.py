@@ -65,7 +65,7 @@ def post_document() -> Response:
     },
     responses={202: _ACCEPTED, 200: returns(Progress, "Finished within `wait`")},
 )
-def post_batch(wait: float, name: str | None = None) -> Response:
+def post_batch(wait: float, example: bool, name: str | None = None) -> Response:
     """Send many documents or files"""
     gateway().check_backlog()
     body = Body()
@@ -78,7 +78,7 @@ def post_batch(wait: float, name: str | None = None) -> Response:
             batch.add_files(body.files())
         else:
             batch.add_rows(body.rows())
-        gateway().waker.wake(batch.seal(body.fingerprint, name))
+        gateway().waker.wake(batch.seal(body.fingerprint, name, example))
     return _answer(batch.id, wait)
 
 

@@ -21,7 +21,6 @@ from guidang_shared.documents import parse_document
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
 from guidang_shared.register.review import jobs
-from guidang_shared.register.review.events import log_event
 from guidang_shared.register.review.forecasts import list_forecasts
 from guidang_shared.register.review.jobs import Job
 from guidang_shared.review.job_kinds import (
@@ -78,15 +77,12 @@ def dry_run(wait: float, version: str, batch: str | None = None) -> Response:
 
 @blueprint.post("/jobs/reclassify")
 @blueprint.arguments(WaitQuery, location="query", as_kwargs=True)
-@blueprint.arguments(schemas.BatchRequest, as_kwargs=True)
+@blueprint.arguments(schemas.ReclassifyRequest, as_kwargs=True)
 @blueprint.doc(responses=A_JOB)
-def reclassify(wait: float, batch: str | None = None) -> Response:
-    """Queue again every record that is neither decided by a person nor numbered"""
+def reclassify(wait: float, confirm_shorter: bool, batch: str | None = None) -> Response:
+    """Answer again every record that is neither decided by a person nor numbered"""
     batch = batch and visible_batch(batch).id
-    log_event(
-        gateway().register, "reclassify", caller().name, batch=batch, snapshot=resolve("active")
-    )
-    return answer_with_job(Reclassify(batch), wait)
+    return answer_with_job(Reclassify(batch, resolve("active"), confirm_shorter), wait)
 
 
 @blueprint.get("/jobs")

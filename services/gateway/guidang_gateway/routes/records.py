@@ -24,10 +24,12 @@ from guidang_shared.register.intake.originals import original_of
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.review import search
 from guidang_shared.register.review.alike import find_alike
+from guidang_shared.register.review.copies import find_original
 from guidang_shared.register.review.counting import count_by, count_by_status
 from guidang_shared.register.review.history import Change, history_of
 from guidang_shared.register.review.loading import entry_pages
 from guidang_shared.register.review.search import Filter
+from guidang_shared.register.snapshots import is_stored
 from guidang_shared.review.likeness import CLOSE
 from guidang_shared.review.verdicts import verdict_of
 from guidang_shared.scheme.parts import Clause
@@ -60,11 +62,12 @@ class Alike(Seen):
 
 
 class Detail(Seen):
-    """`text` is the opening of the document's text."""
+    """`text` is the opening of the document's text. `copy_of` keeps it from being numbered."""
 
     text: str | None
     clauses: list[Clause]
     history: list[Change]
+    copy_of: Seen | None
 
 
 @blueprint.get("/records")
@@ -107,7 +110,9 @@ def get_record(record_id: str) -> Response:
     record, item = _finished(record_id, with_item=True)
     text = item.text[:_TEXT_SHOWN] if isinstance(item, Document) and item.text else None
     history = history_of(gateway().register, record_id)
-    return as_json(Detail(revision_of(record), record, text, _clauses(record), history))
+    first = find_original(gateway().register, record_id)
+    copy_of = Seen(revision_of(first), first) if first else None
+    return as_json(Detail(revision_of(record), record, text, _clauses(record), history, copy_of))
 
 
 @blueprint.get("/records/<record_id>/alike")
@@ -166,6 +171,6 @@ def _labels(record: Record) -> tuple[str | None, str | None]:
 def _clauses(record: Record) -> list[Clause]:
     evidence = record.retention.evidence if record.retention else []
     cited = {item.clause for item in evidence if isinstance(item, ClauseEvidence)}
-    if not cited or not record.snapshot:
+    if not (cited and record.snapshot and is_stored(gateway().register, record.snapshot)):
         return []
     return [clause for clause in scheme_of(record.snapshot).clauses if clause.id in cited]

@@ -1,6 +1,5 @@
-"""Publishing, activating and rolling back snapshots."""
+"""Publishing, activating, rolling back and deleting snapshots."""
 
-import logging
 from typing import Any
 
 from flask import Response, request
@@ -10,7 +9,7 @@ from guidang_gateway.access import allow, caller
 from guidang_gateway.bodies import whole_body
 from guidang_gateway.context import gateway
 from guidang_gateway.openapi import BINARY, returns
-from guidang_gateway.schemas import PublishQuery
+from guidang_gateway.schemas import PublishQuery, RollbackQuery
 from guidang_gateway.views import as_json
 from guidang_shared.register import snapshots
 from guidang_shared.register.snapshots import Published
@@ -18,7 +17,6 @@ from guidang_shared.runtime.memory import return_freed_memory
 from guidang_shared.snapshot import MAX_SNAPSHOT_BYTES, Snapshot
 
 blueprint = Blueprint("snapshots", __name__, url_prefix="/v1/snapshots", description="Snapshots")
-log = logging.getLogger("guidang.gateway")
 
 _FILE: dict[str, Any] = {"content": {"application/octet-stream": BINARY}}
 _NOW_ACTIVE = {200: returns(Published, "The snapshot that is now active")}
@@ -48,11 +46,9 @@ def upload(activate: bool) -> Response:
     content = form["file"].read() if "file" in form else whole_body(MAX_SNAPSHOT_BYTES)
     snapshot = Snapshot.from_bytes(content)
     version = snapshot.version
-    snapshots.store_snapshot(
-        gateway().register, version, snapshot.summary(), content, caller().name
-    )
+    snapshots.store_snapshot(gateway().register, snapshot, caller().name)
     if activate:
-        _activate(version)
+        snapshots.activate(gateway().register, snapshot, caller().name)
     return as_json(_published(version), 201, {"Location": f"/v1/snapshots/{version}"})
 
 
@@ -68,21 +64,30 @@ def download(version: str) -> Response:
 @blueprint.doc(responses=_NOW_ACTIVE)
 def activate_stored(version: str) -> Response:
     """Make a stored snapshot active"""
-    Snapshot.from_bytes(snapshots.snapshot_content(gateway().register, version))
-    _activate(version)
+    snapshots.activate(gateway().register, _loaded(version), caller().name)
     return as_json(_published(version))
 
 
 @blueprint.post("/rollback")
+@blueprint.arguments(RollbackQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses=_NOW_ACTIVE)
-def roll_back() -> Response:
-    """Go back to the snapshot that was active before this one"""
-    return activate_stored(snapshots.previous_version(gateway().register))
+def roll_back(to: str | None = None) -> Response:
+    """Take back the latest activation"""
+    previous = snapshots.previous_version(gateway().register)
+    snapshots.roll_back(gateway().register, _loaded(to or previous), caller().name)
+    return as_json(_published(to or previous))
 
 
-def _activate(version: str) -> None:
-    snapshots.activate(gateway().register, version, caller().name)
-    log.info("snapshot activated", extra={"snapshot": version, "by": caller().name})
+@blueprint.delete("/<version>")
+@blueprint.doc(responses={204: {"description": "Deleted, and logged"}})
+def delete(version: str) -> Response:
+    """Delete a snapshot that is not in use"""
+    snapshots.delete_snapshot(gateway().register, version, caller().name)
+    return Response(status=204)
+
+
+def _loaded(version: str) -> Snapshot:
+    return Snapshot.from_bytes(snapshots.snapshot_content(gateway().register, version))
 
 
 def _published(version: str) -> Published:

@@ -62,7 +62,7 @@ def list_tasks(state: str, limit: int, cursor: str = "", batch: str | None = Non
 def retry(task_id: str) -> Response:
     """Retry a failed document, or a batch's failed documents"""
     await_task(task_id, 0)
-    if not retry_failed(gateway().register, task_id):
+    if not retry_failed(gateway().register, task_id, caller().name):
         raise Conflict("Nothing to retry: a row or file that could not be read must be sent again")
     for role in ("reader", "ocr", "segmenter"):
         gateway().waker.wake(role)

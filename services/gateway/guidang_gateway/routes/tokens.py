@@ -9,16 +9,23 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import TokenRequest
 from guidang_gateway.views import as_json
 from guidang_shared.register import tokens
+from guidang_shared.register.restoring import history_since
 
 blueprint = Blueprint("tokens", __name__, url_prefix="/v1", description="Access")
 
 
+class Me(tokens.Caller, frozen=True):
+    """`since` changes when the register is restored, which may have lost what was sent."""
+
+    since: float | None
+
+
 @blueprint.get("/me")
 @any_role
-@blueprint.doc(responses={200: returns(tokens.Caller, "The token's name and role")})
+@blueprint.doc(responses={200: returns(Me, "The token's name and role")})
 def who_am_i() -> Response:
     """Check a token"""
-    return as_json(caller())
+    return as_json(Me(caller().name, caller().role, history_since(gateway().register)))
 
 
 @blueprint.get("/tokens")
@@ -33,7 +40,7 @@ def get_tokens() -> Response:
 @blueprint.doc(responses={201: returns(dict[str, str], "`token` is shown this once")})
 def create(name: str, role: tokens.Role) -> Response:
     """Issue a token"""
-    secret = tokens.create_token(gateway().register, name, role)
+    secret = tokens.create_token(gateway().register, name, role, caller().name)
     return as_json({"name": name, "role": role, "token": secret}, 201)
 
 
@@ -41,5 +48,6 @@ def create(name: str, role: tokens.Role) -> Response:
 @blueprint.doc(responses={204: {"description": "Revoked"}})
 def revoke(name: str) -> Response:
     """Revoke a token"""
-    tokens.revoke_token(gateway().register, name)
+    with gateway().register.write() as connection:
+        tokens.revoke_token(connection, name, caller().name)
     return Response(status=204)

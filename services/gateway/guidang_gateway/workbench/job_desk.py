@@ -47,6 +47,7 @@ def ask_the_trainer(request: Request) -> Response:
     if all(worker.role != "trainer" for worker in live_workers(gateway().broker)):
         raise Unavailable("No trainer is running")
     job = await_job(_start_job(request), _QUICK_SECONDS)
+    jobs.forget_job(gateway().register, job.id)
     if job.error:
         raise BadInput(job.error)
     if job.state != "done":

@@ -149,6 +149,10 @@ class BatchRequest(Schema):
     batch = id_field()
 
 
+class ReclassifyRequest(BatchRequest):
+    confirm_shorter = _flag("Let records fall due sooner, instead of sending them to review")
+
+
 class DryRunRequest(BatchRequest):
     version = _version()
 
@@ -165,13 +169,22 @@ class TryRequest(Schema):
     date = text_field()
 
 
-class NumberingRequest(BatchRequest):
+class PlanQuery(BatchRequest):
     pattern = text_field(100, load_default=STANDARD_PATTERN)
     fonds = text_field(30, load_default="")
     year = _year()
 
 
+class NumberingRequest(PlanQuery):
+    records = fields.Integer(
+        validate=validate.Range(0, MAX_SERIAL),
+        metadata={"description": "The plan's `ready`; the job fails if it is no longer so"},
+    )
+    confirm_fonds = _flag("It is meant that a fonds differs from a known one only as 194 from 0194")
+
+
 class CatalogueQuery(Schema):
+    fonds = text_field()
     year = _year()
     period = text_field()
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from guidang_shared.documents import Document
 from guidang_shared.errors import GuidangError
 from guidang_shared.records import Declared, Record, decode_record
@@ -77,6 +79,11 @@ def forecast(stored: Stored, documents: Sequence[Document], records: Sequence[by
     return Foreseen(len(records), changed, doubtful_before, doubtful_after)
 
 
+def answer_again(stored: Stored, documents: Sequence[Document], ids: Sequence[str]) -> bytes:
+    """The records as JSON, which crosses to the worker faster than their pickles."""
+    return msgspec.json.encode(_run(documents, stored.load(), ids))
+
+
 def compare_stored(
     candidate: Stored, active: Stored, reviewed: list[Document]
 ) -> Comparison | None:
@@ -112,11 +119,13 @@ def _accuracy(snapshot: Snapshot, held_out: list[Document]) -> Accuracy:
     )
 
 
-def _run(documents: Sequence[Document], snapshot: Snapshot) -> list[Record]:
+def _run(
+    documents: Sequence[Document], snapshot: Snapshot, ids: Sequence[str] | None = None
+) -> list[Record]:
     # Late, so that the worker itself, which only names these functions, stays small.
     from guidang_trainer.pipeline import run
 
-    return run(documents, snapshot)
+    return run(documents, snapshot, ids)
 
 
 def _reviewing(snapshot: Snapshot) -> Reviewing:

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, insert, update
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput, Conflict, GuidangError, TooLarge, Unavailable
 from guidang_shared.register import ids
-from guidang_shared.register.batch_removal import delete_batch, withdraw_if_abandoned
 from guidang_shared.register.database import Register
+from guidang_shared.register.deletion import discard_upload, withdraw_if_abandoned
 from guidang_shared.register.intake.documents import in_chunks
 from guidang_shared.register.intake.entering import file_chunk
 from guidang_shared.register.intake.idempotency import Earlier, find_earlier
@@ -73,14 +73,15 @@ class OpenBatch:
                 count_in_batch(self._register, connection, self.id, unread_files=len(group))
             self._files += len(group)
 
-    def seal(self, fingerprint: str, name: str | None) -> str:
+    def seal(self, fingerprint: str, name: str | None, example: bool = False) -> str:
         """Returns the role that now has work. Without a name, it takes its first file's."""
         if not self._rows and not self._files:
             raise BadInput("The batch is empty")
         role = "reader" if self._files else "segmenter"
         with self._still_open(durable=True) as connection:
             this = update(batches).where(batches.c.id == self.id)
-            connection.execute(this.values(open_until=None, name=name or self._first_name))
+            name = name or self._first_name
+            connection.execute(this.values(open_until=None, name=name, example=example))
             connection.execute(
                 update(bundles).where(bundles.c.batch_id == self.id).values(role=role)
             )
@@ -123,7 +124,7 @@ def open_batch(register: Register, owner: str, key: str | None) -> Iterator[Open
         earlier = _take_key(connection, key, batch.id) if key else None
         if earlier is None:
             now = time.time()
-            row = (batch.id, owner, None, now, now + OPEN_SECONDS, None, False, 0, 0, 0, 0)
+            row = (batch.id, owner, None, now, now + OPEN_SECONDS, None, False, 0, 0, 0, 0, False)
             connection.execute(insert(batches).values(row))
     if earlier:
         yield earlier
@@ -135,7 +136,7 @@ def open_batch(register: Register, owner: str, key: str | None) -> Iterator[Open
     except BaseException:
         # If the register is down, a gateway discards it later.
         with suppress(GuidangError):
-            delete_batch(register, batch.id, only_unsealed=True)
+            discard_upload(register, batch.id)
         raise
     finally:
         closed.set()

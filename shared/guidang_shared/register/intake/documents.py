@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.register.database import insert_rows
-from guidang_shared.register.schema import documents, results
+from guidang_shared.register.keys import content_key
+from guidang_shared.register.schema import documents, fingerprints, results
 from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle
 
 _encode = msgspec.json.Encoder().encode
@@ -59,6 +60,12 @@ class Arrival(NamedTuple):
 def insert_documents(connection: Connection, arrivals: Sequence[Arrival]) -> None:
     rows = [(one.id, one.owner, isinstance(one.item, Rejected), one.content) for one in arrivals]
     insert_rows(connection, documents, rows)
+    keys = [
+        (one.id, key)
+        for one in arrivals
+        if isinstance(one.item, Document) and (key := content_key(one.item)) is not None
+    ]
+    insert_rows(connection, fingerprints, keys)
 
 
 def decode_item(rejected: bool, content: bytes) -> Document | Rejected:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from guidang_shared.errors import BadInput, Conflict
+from guidang_shared.errors import BadInput, Conflict, Gone
 from guidang_shared.register.schema import idempotency_keys
 
 _FIND = select(idempotency_keys).where(
@@ -18,12 +18,18 @@ class Earlier(NamedTuple):
 
     fingerprint: str | None
     task_id: str
+    deleted: bool = False
 
     def replay(self, fingerprint: str) -> str:
         if self.fingerprint is None:
             raise Conflict("A request with this Idempotency-Key is still in progress")
         if self.fingerprint != fingerprint:
             raise BadInput("This Idempotency-Key was used for other content")
+        if self.deleted:
+            raise Gone(
+                "This was sent before, and has been deleted since; to send it again all the same, "
+                "use a new Idempotency-Key"
+            )
         return self.task_id
 
 
@@ -33,4 +39,4 @@ def scoped_key(owner: str, route: str, key: str) -> str:
 
 def find_earlier(connection: Connection, keys: list[str]) -> dict[str, Earlier]:
     rows = connection.execute(_FIND, {"keys": keys}).all() if keys else []
-    return {key: Earlier(fingerprint, task_id) for key, fingerprint, task_id in rows}
+    return {key: Earlier(*rest) for key, *rest in rows}

@@ -13,14 +13,18 @@ from sqlalchemy import Connection, insert
 
 from guidang_shared.records import Decided, Record
 from guidang_shared.register.database import insert_rows
+from guidang_shared.register.keys import fields_key
 from guidang_shared.register.review.history import Kind
 from guidang_shared.register.review.rewriting import rewrite
 from guidang_shared.register.schema import changes, decisions
+from guidang_shared.register.withholding import without_deleted_titles
 from guidang_shared.review.concerns import Concern, Concerns
 from guidang_shared.review.verdicts import Reviewing, verdict_of
 
 # A record as it stands, and as it is to be.
 Pair = tuple[Record, Record]
+
+_encode = msgspec.json.Encoder().encode
 
 
 class Actor(NamedTuple):
@@ -46,13 +50,13 @@ def change_records(
         concerns.note(*pair)
     concerns.check(actor.confirmed)
     rewrite(connection, [after for _, after in pairs])
-    encode = msgspec.json.encode
-    history = [
-        (before.id, act.id, encode(before), encode(verdict_of(after)))
-        for before, after in pairs
-        if _standing(before) != _standing(after)
-    ]
-    insert_rows(connection, changes, history)
+    traced = [(before, after) for before, after in pairs if _standing(before) != _standing(after)]
+    earlier = without_deleted_titles(connection, [before for before, _ in traced])
+    rows = []
+    for before, (_, after) in zip(earlier, traced, strict=True):
+        former_key = fields_key(before.fields) if before.fields != after.fields else None
+        rows.append((before.id, act.id, _encode(before), _encode(verdict_of(after)), former_key))
+    insert_rows(connection, changes, rows)
 
 
 def _standing(record: Record) -> tuple[object, ...]:

@@ -1,11 +1,11 @@
-"""The log of deletions, numberings and reclassifications."""
+"""The log of the acts that change the archive. Decisions have their own, in `history`."""
 
 import time
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import events
@@ -19,24 +19,27 @@ class Event(Struct, frozen=True):
     details: dict[str, Any]
 
 
-def log_event(register: Register, action: str, by: str, **details: object) -> None:
-    """Call it before the act, so that no crash leaves an act unlogged."""
+def log_event(connection: Connection, action: str, by: str, **details: object) -> int:
+    """Call it in the act's own transaction, so that neither stands without the other."""
     new = insert(events).values(
         action=action, done_by=by, done_at=time.time(), details=msgspec.json.encode(details)
     )
-    with register.write() as connection:
-        connection.execute(new)
+    return int(connection.execute(new.returning(events.c.id)).scalar_one())
 
 
-def list_events(
-    register: Register, before: int | None, limit: int, action: str | None = None
-) -> list[Event]:
+def add_to_event(connection: Connection, event_id: int, **counts: int) -> None:
+    """Keep the counts of an act that takes many transactions up to date."""
+    this = events.c.id == event_id
+    details = msgspec.json.decode(connection.scalars(select(events.c.details).where(this)).one())
+    details |= {name: details[name] + more for name, more in counts.items()}
+    connection.execute(update(events).where(this).values(details=msgspec.json.encode(details)))
+
+
+def list_events(register: Register, before: int | None, limit: int) -> list[Event]:
     """Newest first."""
     page = select(events).order_by(events.c.id.desc()).limit(limit)
     if before:
         page = page.where(events.c.id < before)
-    if action:
-        page = page.where(events.c.action == action)
     with register.read() as connection:
         return [
             Event(number, done, by, at, msgspec.json.decode(details))

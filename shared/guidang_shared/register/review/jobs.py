@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, select, update
 
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register import ids
@@ -21,6 +21,12 @@ MAX_ATTEMPTS = 3
 _IS_QUICK = jobs.c.kind.in_(("try", "ask_encoder"))
 _QUICK_LIFE_SECONDS = 120
 _UNFINISHED = jobs.c.state.in_(("queued", "running"))
+# Jobs that change records run one at a time and in order, however many trainers there are.
+_CHANGING = ("reclassify", "number")
+_other = jobs.alias()
+_WAITS_ITS_TURN = jobs.c.kind.in_(_CHANGING) & exists().where(
+    _other.c.kind.in_(_CHANGING), _other.c.state.in_(("queued", "running")), _other.c.id < jobs.c.id
+)
 
 
 class Job(Struct, frozen=True):
@@ -69,6 +75,11 @@ def find_job(register: Register, job_id: str) -> Job:
     return _job(row)
 
 
+def forget_job(register: Register, job_id: str) -> None:
+    with register.write(durable=False) as connection:
+        connection.execute(delete(jobs).where(jobs.c.id == job_id))
+
+
 def list_jobs(register: Register, before: str | None, limit: int) -> list[Job]:
     """Newest first."""
     page = _JOBS.where(~_IS_QUICK, jobs.c.id < (before or "Z")).order_by(jobs.c.id.desc())
@@ -87,7 +98,7 @@ def any_claimable(register: Register) -> bool:
 
 
 def _claimable() -> ColumnElement[bool]:
-    return _UNFINISHED & (jobs.c.leased_until < time.time())
+    return _UNFINISHED & (jobs.c.leased_until < time.time()) & ~_WAITS_ITS_TURN
 
 
 def claim_job(register: Register, quick: bool) -> Claim | None:
@@ -110,6 +121,12 @@ def claim_job(register: Register, quick: bool) -> Claim | None:
 def renew(register: Register, claim: Claim, step: str | None, done: float) -> bool:
     """False once the job has been cancelled or has passed to another worker."""
     return _change(register, claim, step=step, done=done, leased_until=time.time() + LEASE_SECONDS)
+
+
+def is_held(connection: Connection, claim: Claim) -> bool:
+    """If so, the job cannot be cancelled or pass on until the transaction ends."""
+    held = select(jobs.c.id).where(jobs.c.id == claim.id, jobs.c.lease == claim.lease)
+    return connection.scalar(held.with_for_update()) is not None
 
 
 def release_job(register: Register, claim: Claim) -> None:

@@ -1,6 +1,8 @@
 """Giving records their archival codes."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -8,120 +10,203 @@ from msgspec.structs import replace
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Select,
-    Text,
-    and_,
+    case,
     delete,
-    exists,
     false,
     func,
-    or_,
+    insert,
+    literal_column,
+    null,
     select,
-    true,
 )
 
+from guidang_shared.errors import Conflict
+from guidang_shared.records import Record
+from guidang_shared.register.categories import category_names
 from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.facts import lock_register
+from guidang_shared.register.keys import fields_key
+from guidang_shared.register.restoring import check_not_restored
+from guidang_shared.register.review.copies import COPY_IDS, IS_ARCHIVAL
+from guidang_shared.register.review.events import add_to_event, log_event
 from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
-from guidang_shared.register.review.search import STATUSES, Filter
-from guidang_shared.register.schema import facts, numbers, originals, results, series
-from guidang_shared.review.archival_codes import CodePattern, Place
+from guidang_shared.register.review.search import STATUSES, YEAR, Filter
+from guidang_shared.register.schema import fonds, numbers, results, series
+from guidang_shared.register.work.backlog import work_unfinished
+from guidang_shared.review.archival_codes import CodePattern, Place, is_same_fonds, year_of
+from guidang_shared.review.job_kinds import Number
 from guidang_shared.review.verdicts import verdict_of
 
 _row = results.c
-_UNNUMBERED = _row.archival_code.is_(None) & _row.category.is_not(None)
+_UNNUMBERED = _row.archival_code.is_(None) & _row.category_id.is_not(None)
 _BY_DATE = func.coalesce(_row.date, "9"), _row.id
 _SAMPLES = 3
-# The part of an id that all rows of one uploaded file share.
-_FILE_CHARS = 21
+_copies = COPY_IDS.subquery()
 
 
 class Plan(Struct, frozen=True):
-    """What numbering would do. The other counts are of records that it would pass over."""
+    """What numbering would do: `ready` records, which `years` counts by year, and `first_codes`.
+
+    The other counts are of records that it would pass over. `known_fonds` have been numbered.
+    """
 
     ready: int
-    doubtful: int
-    duplicates: int
-    without_year: int
-    without_period: int
+    years: dict[str, int]
     first_codes: list[str]
+    fonds: str
+    new_fonds: bool
+    known_fonds: list[str]
+    examples: int = 0
+    doubtful: int = 0
+    duplicates: int = 0
+    without_year: int = 0
+    without_period: int = 0
+    without_category: int = 0
 
 
-def _copies() -> Select[str]:
-    """The files of which an earlier upload gave records. One that could not be read is no rival."""
-    earlier, its = originals.alias(), results.alias()
-    end = func.substr(earlier.c.id, 1, _FILE_CHARS, type_=Text) + "FFFFF"
-    gave_records = exists().where(its.c.id.between(earlier.c.id, end), its.c.category.is_not(None))
-    same = exists().where(earlier.c.sha256 == originals.c.sha256, earlier.c.id < originals.c.id)
-    copies = select(func.substr(originals.c.id, 1, _FILE_CHARS, type_=Text))
-    return copies.where(originals.c.duplicate_of.is_not(None), same.where(gave_records))
+class _LikeAnotherFonds(Conflict):
+    def __init__(self, code: str, known: str) -> None:
+        super().__init__(
+            f"Fonds {known} has been numbered, and {code} would begin a second series beside it; "
+            "if that is meant, send `confirm_fonds`"
+        )
+        self.members = {"code": "fonds"}
 
 
-def _obstacles(pattern: CodePattern) -> list[ColumnElement[bool]]:
-    """In the order of Plan's counts."""
-    # A file sent twice would be numbered twice, unless a person has said that it is wanted.
-    duplicate = _row.decision.is_(None) & func.substr(_row.id, 1, _FILE_CHARS).in_(_copies())
-    return [
-        STATUSES["doubtful"],
-        duplicate,
-        func.coalesce(_row.date, "") < "0001" if "year" in pattern.parts else false(),
-        _row.period.is_(None) if "period" in pattern.parts else false(),
-    ]
+def _obstacle(pattern: CodePattern, is_copy: ColumnElement[bool]) -> ColumnElement[Any]:
+    """The first reason to pass a record over, by its name in a Plan, or null."""
+    lacks = {
+        "year": func.coalesce(_row.date, "") < "0001",
+        "period": _row.period.is_(None),
+        "category": STATUSES["uncategorised"],
+    }
+    obstacles = {"examples": ~IS_ARCHIVAL, "doubtful": STATUSES["doubtful"], "duplicates": is_copy}
+    obstacles |= {f"without_{part}": lacks[part] for part in lacks if part in pattern.parts}
+    named: Any = [(found, literal_column(f"'{name}'")) for name, found in obstacles.items()]
+    return case(*named, else_=null())
 
 
-def _ready(pattern: CodePattern, which: Filter) -> ColumnElement[bool]:
-    return and_(which.condition(), _UNNUMBERED, ~or_(*_obstacles(pattern)))
+def _candidates(pattern: CodePattern, which: Filter, *columns: Any) -> Any:
+    # A join, since PostgreSQL tests a long list row by row unless the test stands alone.
+    obstacle = _obstacle(pattern, _copies.c.id.is_not(None)).label("obstacle")
+    joined = results.outerjoin(_copies, _copies.c.id == _row.id)
+    return select(obstacle, *columns).select_from(joined).where(which.condition(), _UNNUMBERED)
+
+
+def _ready(pattern: CodePattern, which: Filter, *columns: Any) -> Any:
+    """In the order of numbering."""
+    found = _candidates(pattern, which, *columns)
+    is_clear = found.selected_columns.obstacle.is_(None)
+    return found.with_only_columns(*columns).where(is_clear).order_by(*_BY_DATE)
 
 
 def plan_numbering(register: Register, pattern: CodePattern, which: Filter) -> Plan:
-    counted, clear = [], and_(true())
-    for obstacle in _obstacles(pattern):
-        counted.append(func.count().filter(clear & obstacle))
-        clear &= ~obstacle
-    totals = select(func.count(), *counted).where(which.condition(), _UNNUMBERED)
-    first = select(_row.date, _row.period, _row.category).where(_ready(pattern, which))
+    found = _candidates(pattern, which, YEAR.label("year")).subquery()
+    first = _ready(pattern, which, _row.date, _row.period, _row.category_id).limit(_SAMPLES)
     with register.read() as connection:
-        row: Any = connection.execute(totals).one()
-        samples = connection.execute(first.order_by(*_BY_DATE).limit(_SAMPLES))
-        names = [pattern.series(Place.of(*sample)) for sample in samples]
+        groups = connection.execute(select(found, func.count()).group_by(*found.c)).all()
+        named = category_names(connection)
+        places = [
+            Place.of(day, period, named.get(key)) for day, period, key in connection.execute(first)
+        ]
+        names = list(map(pattern.series, places))
         codes = list(map(pattern.code, names, _next_items(connection, names)))
-    total, doubtful, duplicates, no_year, no_period = row
-    ready = total - doubtful - duplicates - no_year - no_period
-    return Plan(ready, doubtful, duplicates, no_year, no_period, codes)
+        known = _known_fonds(connection)
+    years: Counter[str] = Counter()
+    held: Counter[str] = Counter()
+    for obstacle, year, count in groups:
+        (held if obstacle else years)[obstacle or year_of(year) or "0"] += count
+    is_new = bool(pattern.fonds) and pattern.fonds not in known
+    by_year = dict(sorted(years.items()))
+    return Plan(years.total(), by_year, codes, pattern.fonds, is_new, known, **held)
+
+
+def check_numbering(connection: Connection, request: Number) -> None:
+    """Raises Conflict unless numbering is safe now. It is asked when the job runs, too."""
+    check_not_restored(connection)
+    if work_unfinished(connection, request.batch):
+        # The missing records would be appended later, out of date order for good.
+        raise Conflict(
+            "Some records are still being classified; number them when that has finished"
+        )
+    code, known = request.fonds.strip(), _known_fonds(connection)
+    alike = [other for other in known if is_same_fonds(code, other)]
+    if alike and code not in known and not request.confirm_fonds:
+        raise _LikeAnotherFonds(code, alike[0])
+
+
+def last_used(register: Register) -> tuple[str, str] | None:
+    """The pattern and the fonds."""
+    latest = select(fonds.c.pattern, fonds.c.code).order_by(fonds.c.numbered_at.desc())
+    with register.read() as connection:
+        row = connection.execute(latest).first()
+    return (row.pattern, row.code) if row else None
 
 
 def assign_codes(
-    register: Register, pattern: CodePattern, which: Filter
+    register: Register,
+    request: Number,
+    pattern: CodePattern,
+    by: str,
+    still_wanted: Callable[[Connection], None],
 ) -> Iterator[tuple[int, int]]:
-    """Number what is ready, by date, after each series' last item. Yields (numbered, of)."""
-    ready = _ready(pattern, which)
+    """Number what is ready, by date, after each series' last item. Yields (numbered, of).
+
+    `still_wanted` may raise in each transaction, before it gives any code.
+    """
+    which = Filter(batch=request.batch, year=request.year)
     with register.read() as connection:
-        record_ids = connection.scalars(select(_row.id).where(ready).order_by(*_BY_DATE)).all()
+        check_numbering(connection, request)
+        planned: dict[str, int | None] = dict(
+            connection.execute(_ready(pattern, which, _row.id, _row.fields_key)).all()
+        )
+        # Again, for a batch that has come and been partly classified meanwhile.
+        check_numbering(connection, request)
+    if request.records not in (None, len(planned)):
+        raise Conflict(
+            f"{len(planned):,} records are ready now, not the {request.records:,} that were "
+            "confirmed; nothing was numbered"
+        )
+    with register.write() as connection:
+        event = log_event(
+            connection, "number", by, pattern=pattern.pattern, fonds=pattern.fonds,
+            batch=request.batch, year=request.year, records=0,
+        )  # fmt: skip
+    ready = which.condition() & _UNNUMBERED & _obstacle(pattern, false()).is_(None)
     numbered = 0
-    for chunk in chunks(record_ids):
+    for chunk in chunks(list(planned)):
         with register.write() as connection:
-            numbered += _number(connection, pattern, chunk, ready)
-        yield numbered, len(record_ids)
+            # One numbering at a time: a series that does not exist yet has no row to lock.
+            lock_register(connection)
+            still_wanted(connection)
+            # One whose fields were corrected meanwhile may have become a copy.
+            found = [
+                record
+                for key, record in lock_records(connection, chunk, ready).items()
+                if fields_key(record.fields) == planned[key]
+            ]
+            if found:
+                _number(connection, pattern, found)
+                add_to_event(connection, event, records=len(found))
+        numbered += len(found)
+        yield numbered, len(planned)
 
 
-def _number(
-    connection: Connection, pattern: CodePattern, chunk: Sequence[str], ready: ColumnElement[bool]
-) -> int:
-    # One numbering at a time: a series that does not exist yet has no row to lock.
-    connection.execute(select(facts).where(facts.c.name == "register_id").with_for_update())
-    found = list(lock_records(connection, chunk, ready).values())
+def _number(connection: Connection, pattern: CodePattern, found: Sequence[Record]) -> None:
     places = [Place.of(one.date, one.period, one.category) for one in map(verdict_of, found)]
     names = [pattern.series(place) for place in places]
     items = _next_items(connection, names)
     rows, numbered = [], []
     for record, place, name, item in zip(found, places, names, items, strict=True):
         code = pattern.code(name, item)
-        rows.append((record.id, code, place.year, place.period, name, item))
+        rows.append((record.id, code, place.year, place.period, name, item, pattern.fonds))
         numbered.append(replace(record, archival_code=code))
     insert_rows(connection, numbers, rows)
     rewrite(connection, numbered)
     connection.execute(delete(series).where(series.c.name.in_(set(names))))
     insert_rows(connection, series, list(dict(zip(names, items, strict=True)).items()))
-    return len(found)
+    connection.execute(delete(fonds).where(fonds.c.code == pattern.fonds))
+    connection.execute(insert(fonds).values((pattern.fonds, pattern.pattern, time.time())))
 
 
 def _next_items(connection: Connection, names: list[str]) -> list[int]:
@@ -132,3 +217,7 @@ def _next_items(connection: Connection, names: list[str]) -> list[int]:
         last[name] = last.get(name, 0) + 1
         items.append(last[name])
     return items
+
+
+def _known_fonds(connection: Connection) -> list[str]:
+    return sorted(filter(None, connection.scalars(select(fonds.c.code))))

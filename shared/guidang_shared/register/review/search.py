@@ -20,25 +20,44 @@ from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
+from guidang_shared.register.review.copies import COPY_IDS, IS_ARCHIVAL
 from guidang_shared.register.review.loading import load_records
-from guidang_shared.register.schema import results
+from guidang_shared.register.schema import categories, results
 from guidang_shared.text.doc_numbers import normal_doc_number
 from guidang_shared.text.normalise import normalise_line
 
-Status = Literal["doubtful", "accepted", "reviewed", "failed", "undecided", "numbered", "all"]
+Status = Literal[
+    "doubtful",
+    "accepted",
+    "reviewed",
+    "failed",
+    "undecided",
+    "numbered",
+    "copy",
+    "uncategorised",
+    "all",
+]
 
 
 _row = results.c
-_UNDECIDED = _row.decision.is_(None) & _row.category.is_not(None)
+
+
+def _in_categories(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    return _row.category_id.in_(select(categories.c.id).where(which))
+
+
+_UNDECIDED = _row.decision.is_(None) & _row.category_id.is_not(None)
 # What a new snapshot may answer again.
 RECLASSIFIABLE = _UNDECIDED & _row.archival_code.is_(None)
 STATUSES: dict[Status, ColumnElement[bool]] = {
-    "doubtful": _row.doubts.is_not(None) & _row.category.is_not(None),
+    "doubtful": _row.doubts.is_not(None) & _row.category_id.is_not(None),
     "accepted": _row.doubts.is_(None) & _UNDECIDED,
     "reviewed": _row.decision.is_not(None),
-    "failed": _row.category.is_(None),
+    "failed": _row.category_id.is_(None),
     "undecided": _UNDECIDED,
     "numbered": _row.archival_code.is_not(None),
+    "copy": _row.id.in_(COPY_IDS),
+    "uncategorised": _in_categories(categories.c.active_id.is_(None)),
     "all": true(),
 }
 # Literal, since PostgreSQL cannot see that two bound parameters in a GROUP BY are the same.
@@ -64,14 +83,14 @@ class Filter(Struct, frozen=True):
         if self.batch:
             parts.append(_row.id.between(*ids.submission_range(self.batch)))
         if self.category:
-            parts.append(_row.category == self.category)
+            parts.append(_in_categories(categories.c.name == self.category))
         if self.period:
             parts.append(_row.period == self.period)
         if self.year is not None:
             parts.append(func.coalesce(YEAR, "0000") == f"{self.year:04}")
         if self.due:
             earliest = "0" if self.overdue else f"{self.due:04}"
-            parts.append(_row.due.between(earliest, f"{self.due:04}-12-31"))
+            parts += _row.due.between(earliest, f"{self.due:04}-12-31"), IS_ARCHIVAL
         if self.reason:
             parts.append((" " + _row.doubts + " ").contains(f" {self.reason} ", autoescape=True))
         return and_(*parts, *map(_mentions, (self.q or "").split()))

@@ -13,15 +13,16 @@ from guidang_shared.register.schema import numbers
 
 
 class Volume(Struct, frozen=True):
-    """The records numbered under one year and period. Either is empty if it was unknown."""
+    """The records numbered under one fonds, year and period. What was unknown is empty."""
 
+    fonds: str
     year: str
     period: str
     records: int
 
 
 def list_volumes(register: Register) -> list[Volume]:
-    place = numbers.c.year, numbers.c.period
+    place = numbers.c.fonds, numbers.c.year, numbers.c.period
     with register.read() as connection:
         volumes = select(*place, func.count()).group_by(*place).order_by(*place)
         return [Volume(*row) for row in connection.execute(volumes)]
@@ -31,6 +32,7 @@ def volume_entries(register: Register, volume: Volume) -> Iterator[Entry]:
     order = numbers.c.series, numbers.c.item
     listed = select(numbers.c.record_id, *order).order_by(*order).limit(PAGE_ROWS)
     listed = listed.where(numbers.c.year == volume.year, numbers.c.period == volume.period)
+    listed = listed.where(numbers.c.fonds == volume.fonds)
     after: Any = "", 0
     while True:
         with register.read() as connection:

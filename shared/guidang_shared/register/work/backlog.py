@@ -1,12 +1,16 @@
 """How much waits for each role, and since when."""
 
+import time
 from typing import NamedTuple
 
-from sqlalchemy import case, func, select
+from sqlalchemy import Connection, case, func, select
 
 from guidang_shared.register.database import Register
 from guidang_shared.register.schema import bundles
 from guidang_shared.register.work.bundles import UNSEALED
+
+# A steady stream of lone documents always has some that are younger than this.
+_LONE_SECONDS = 1
 
 _DOCUMENTS = case((bundles.c.role == "reader", 1), else_=bundles.c.size)
 _BY_LOT = (
@@ -25,13 +29,13 @@ class Waiting(NamedTuple):
     since: float
 
 
-def batches_unfinished(register: Register, batch_id: str | None) -> bool:
-    """Whether a batch, or with None any batch or reclassification, still has work."""
-    work = select(bundles.c.id).where(bundles.c.turn > 0, bundles.c.role != UNSEALED).limit(1)
+def work_unfinished(connection: Connection, batch_id: str | None) -> bool:
+    """Whether a batch still has work or, with None, any batch or a backlog of lone documents."""
+    is_backlog = (bundles.c.turn > 0) | (bundles.c.created_at < time.time() - _LONE_SECONDS)
+    work = select(bundles.c.id).where(is_backlog, bundles.c.role != UNSEALED).limit(1)
     if batch_id:
         work = work.where(bundles.c.batch_id == batch_id)
-    with register.read() as connection:
-        return connection.scalar(work) is not None
+    return connection.scalar(work) is not None
 
 
 def backlog(register: Register) -> list[Waiting]:

@@ -12,7 +12,6 @@ from guidang_shared.records import Record, failed_record
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import unfinished_documents
 from guidang_shared.register.intake.entering import end_reading
-from guidang_shared.register.intake.originals import mark_duplicates
 from guidang_shared.register.schema import attachments, bundles
 from guidang_shared.register.work.bundles import Bundle, add_with_attachment, read_bundles
 from guidang_shared.register.work.leases import close_lease
@@ -33,7 +32,7 @@ def commit_lot(
 
     Records that `put_off` picks wait, in a bundle of their own, for the encoder.
     """
-    records = sorted(mark_duplicates(register, records), key=_id_of)
+    records = sorted(records, key=_id_of)
     finished: Finished = []
     with register.write() as connection:
         # In batch order, so that two lots lock the batches' rows in the same order.

@@ -1,4 +1,4 @@
-"""Sending finished documents through the pipeline again."""
+"""Sending failed documents through the pipeline again."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -21,10 +21,7 @@ from guidang_shared.register.work.results import count_in_batch
 
 
 def reopen(register: Register, which: ColumnElement[bool]) -> int:
-    """Drop the results that meet a condition and queue their documents. Returns how many.
-
-    A finished batch stays so: it sends no second notice, and can no longer be cancelled.
-    """
+    """Drop the results that meet a condition and queue their documents. Returns how many."""
     reopened = 0
     for page in id_pages(register, which, LOT_DOCUMENTS):
         sizes = _readable_sizes(register, page)

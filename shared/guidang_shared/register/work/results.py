@@ -9,7 +9,9 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from guidang_shared.records import Record
 from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.keys import fields_key
 from guidang_shared.register.schema import batches, bundles, records, results
+from guidang_shared.register.withholding import without_deleted_titles
 from guidang_shared.register.work.notices import add_notices
 
 _encode = msgspec.json.Encoder().encode
@@ -33,7 +35,7 @@ def result_row(record: Record) -> tuple[Any, ...]:
     return (
         record.id,
         record.state,
-        category.name if category else None,
+        category.category_id if category else None,
         retention.period if retention else None,
         retention.due if retention else None,
         confidence,
@@ -41,10 +43,12 @@ def result_row(record: Record) -> tuple[Any, ...]:
         fields.date,
         fields.title,
         fields.doc_number,
+        fields_key(fields),
     )
 
 
 def insert_results(connection: Connection, finished: Sequence[Record]) -> None:
+    finished = without_deleted_titles(connection, finished)
     insert_rows(connection, results, [result_row(record) for record in finished])
     insert_rows(connection, records, [(record.id, _encode(record)) for record in finished])
 

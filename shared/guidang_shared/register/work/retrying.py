@@ -8,8 +8,9 @@ from guidang_shared.documents import Rejected
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import decode_item
+from guidang_shared.register.review.events import log_event
 from guidang_shared.register.review.loading import id_pages
-from guidang_shared.register.schema import batches, documents, results
+from guidang_shared.register.schema import batches, documents, originals, results
 from guidang_shared.register.work.bundles import add_bundles, new_bundle, next_turn
 from guidang_shared.register.work.reopening import drop_results, reopen
 from guidang_shared.register.work.results import count_in_batch
@@ -18,7 +19,7 @@ from guidang_shared.register.work.results import count_in_batch
 _FILES_AT_ONCE = 100
 
 
-def retry_failed(register: Register, task_id: str) -> int:
+def retry_failed(register: Register, task_id: str, by: str) -> int:
     """Retry a failed document, or those of a batch. A row that was read and is bad stays failed."""
     whole_batch = ids.position_of(task_id) == 0
     first, last = ids.submission_range(task_id) if whole_batch else (task_id, task_id)
@@ -29,6 +30,7 @@ def retry_failed(register: Register, task_id: str) -> int:
         resume = update(batches).where(batches.c.id == batch_id, batches.c.open_until.is_(None))
         resume = resume.values(finished_at=None, **({"cancelled": False} if whole_batch else {}))
         with register.write() as connection:
+            log_event(connection, "retry", by, task=task_id, records=retried)
             if connection.execute(resume).rowcount:
                 count_in_batch(register, connection, batch_id)
     return retried
@@ -54,9 +56,13 @@ def _unread_files(register: Register, page: Sequence[str]) -> dict[str, str]:
     rejected = rejected.where(documents.c.id.in_(page), documents.c.rejected)
     with register.read() as connection:
         rows = connection.execute(rejected).all()
+        # A file goes when one of its rows' records is deleted.
+        files = originals.c.id.in_({ids.file_of(row_id) for row_id, _ in rows})
+        stored = set(connection.scalars(select(originals.c.id).where(files)))
     return {
         row_id: item.retry_at
         for row_id, content in rows
+        if ids.file_of(row_id) in stored
         if isinstance(item := decode_item(True, content), Rejected) and item.retry_at
     }
 

@@ -1,0 +1,40 @@
+"""The names that categories go by. Stored records follow a renamed one without being rewritten."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, select
+
+from guidang_shared.register.database import insert_rows
+from guidang_shared.register.schema import categories
+from guidang_shared.scheme.categories import successors
+from guidang_shared.scheme.parts import Category
+
+
+def follow_scheme(connection: Connection, active: Sequence[Category]) -> None:
+    """Bring the names into line with a scheme that is becoming active."""
+    known = connection.execute(select(categories)).all()
+    before = [Category(row.name, id=row.id) for row in known if row.id == row.active_id]
+    new_names = successors(before, active)
+    by_id, by_name = {one.id: one for one in active}, {one.name: one for one in active}
+    rows: dict[str, tuple[str, str, bool, str | None]] = {
+        one.id: (one.id, one.name, False, one.id) for one in active
+    }
+    for row in known:
+        # A scheme that was made elsewhere may have the same category under another id.
+        heir = by_name.get(new_names.get(row.name, "")) if row.active_id else None
+        if now := by_id.get(row.id, heir):
+            rows[row.id] = row.id, now.name, row.renamed or now.name != row.name, now.id
+        else:
+            rows[row.id] = row.id, row.name, row.renamed, None
+    connection.execute(delete(categories))
+    insert_rows(connection, categories, list(rows.values()))
+
+
+def category_names(connection: Connection) -> dict[str, str]:
+    """By id."""
+    return dict(connection.execute(select(categories.c.id, categories.c.name)).all())
+
+
+def gone_categories(connection: Connection) -> set[str]:
+    """The ids of those that the active scheme lacks."""
+    return set(connection.scalars(select(categories.c.id).where(categories.c.active_id.is_(None))))

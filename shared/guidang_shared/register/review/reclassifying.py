@@ -1,0 +1,68 @@
+"""Putting another snapshot's answers in the place of undecided records."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import asdict, astuple, replace
+from sqlalchemy import Connection
+
+from guidang_shared.evidence import RunnerUpEvidence
+from guidang_shared.records import Doubt, Record
+from guidang_shared.register.database import Register
+from guidang_shared.register.facts import lock_register
+from guidang_shared.register.review.changing import Actor, Pair, change_records, open_act
+from guidang_shared.register.review.events import add_to_event, log_event
+from guidang_shared.register.review.rewriting import lock_records
+from guidang_shared.register.review.search import RECLASSIFIABLE
+from guidang_shared.review.job_kinds import Reclassified
+from guidang_shared.review.verdicts import verdict_of
+
+
+def reclassify(
+    register: Register,
+    actor: Actor,
+    pages: Iterable[Sequence[Record]],
+    still_wanted: Callable[[Connection], None],
+    **details: object,
+) -> Reclassified:
+    """`pages` hold the new answers. `still_wanted` may raise in each transaction."""
+    total = Reclassified()
+    with register.write() as connection:
+        still_wanted(connection)
+        act = open_act(connection, "reclassify", actor)
+        event = log_event(connection, "reclassify", actor.name, **details, **asdict(total))
+    for page in pages:
+        answers = {record.id: record for record in page if record.category}
+        with register.write() as connection:
+            lock_register(connection)
+            still_wanted(connection)
+            standing = lock_records(connection, list(answers), RECLASSIFIABLE)
+            pairs, counts = _pairs(actor, [(one, answers[key]) for key, one in standing.items()])
+            change_records(connection, act, actor, pairs)
+            add_to_event(connection, event, **asdict(counts))
+        total = Reclassified(*map(sum, zip(astuple(total), astuple(counts), strict=True)))
+    return total
+
+
+def _pairs(actor: Actor, proposed: list[Pair]) -> tuple[list[Pair], Reclassified]:
+    pairs, counts = [], Reclassified(records=len(proposed))
+    for before, after in proposed:
+        if actor.reviewing.falls_due_sooner(before, after):
+            if "shorter" in actor.confirmed:
+                counts.shorter += 1
+            else:
+                after = _under_earlier_period(before, after)
+                counts.held += 1
+        counts.changed += verdict_of(before) != verdict_of(after)
+        pairs.append((before, after))
+    return pairs, counts
+
+
+def _under_earlier_period(before: Record, after: Record) -> Record:
+    """As for any doubt, the longer period stands until a person has looked."""
+    assert before.retention
+    new = after.retention
+    evidence = [RunnerUpEvidence(new.period, new.confidence), *new.evidence] if new else []
+    kept = replace(before.retention, confidence=0.0, decided_by="earlier", evidence=evidence)
+    reason = f"The new answer would fall due sooner or has no period, so {kept.period} stands"
+    doubt = Doubt("retention", "shorter_than_before", reason)
+    return replace(after, retention=kept, review=[*after.review, doubt])
