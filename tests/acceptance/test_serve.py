@@ -103,7 +103,7 @@ def test_a_corrupt_snapshot_is_refused_and_an_earlier_one_can_return(served, tmp
     [(["status", "--token", "guess"], "does not accept the token"),
      (["status", "--token", "令牌"], "characters that no token has"),
      (["backup", "missing/copy.sqlite"], "its folder is missing"),
-     (["serve"], "Another `guidang serve`")],
+     (["serve"], "already using")],
 )  # fmt: skip
 def test_a_command_that_cannot_work_says_why(served, arguments, message):
     ended = served.run(*arguments)

@@ -59,16 +59,18 @@ def test_a_folder_that_has_gone_is_told_of_and_watched_when_it_returns(tmp_path,
 def test_a_journal_survives_a_line_cut_short(tmp_path):
     first, cut, third = (Version(name, 1, 2) for name in "abc")
     journal = Journal(tmp_path / "journal")
-    journal.add(first, "id")
-    journal.add(cut, "id")
+    journal.add(first, "id", None)
+    journal.add(cut, "id", None)
     os.truncate(tmp_path / "journal", (tmp_path / "journal").stat().st_size - 9)
-    assert journal.read() == {first}
-    journal.add(third, "id")
-    assert journal.read() == {first, third}
+    assert journal.read(None) == {first}
+    journal.add(third, "id", None)
+    assert journal.read(None) == {first, third}
+    journal.add(third, "id", 7.5)
+    assert journal.read(7.5) == {third}
 
 
 def test_another_file_is_not_taken_for_a_journal(tmp_path):
     (tmp_path / "notes").write_text('{"title": "通知"}')
     with pytest.raises(BadInput, match="not a journal"):
-        Journal(tmp_path / "notes").read()
+        Journal(tmp_path / "notes").read(None)
     assert (tmp_path / "notes").read_text() == '{"title": "通知"}'

@@ -64,10 +64,8 @@ def _copy(source: Path, target: Path) -> Path:
     target.touch(mode=0o600)
     with closing(sqlite3.connect(source)) as original:
         original.execute("VACUUM INTO ?", [str(target)])
-    with closing(sqlite3.connect(target)) as copy:
-        copy.execute("PRAGMA journal_mode = WAL")
-        with copy:
-            copy.execute("INSERT OR REPLACE INTO facts VALUES ('home', ?)", [NOWHERE])
+    with closing(sqlite3.connect(target)) as copy, copy:
+        copy.execute("INSERT OR REPLACE INTO facts VALUES ('home', ?)", [NOWHERE])
     return target
 
 

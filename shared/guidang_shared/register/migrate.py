@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, select, text
+from sqlalchemy import Connection, inspect, text
 
 from guidang_shared.errors import BadInput
 from guidang_shared.register.database import Register
-from guidang_shared.register.schema import facts
+from guidang_shared.register.facts import read_fact
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _POSTGRES_LOCK = 0x6775_6964_616E_67
@@ -17,22 +17,21 @@ def migrate(register: Register) -> str:
     # Each file is named for its revision, so an up-to-date register needs no Alembic import.
     known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with register.read() as connection:
+        if register.path:  # A new file and a backup have another kind of journal.
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         revision = _revision(connection)
     if revision and revision not in known:
         raise BadInput(f"The register's format, {revision}, is newer than this release of guidang")
     if revision != known[-1]:
         upgrade(register, "head")
     with register.read() as connection:
-        return str(connection.scalar(select(facts.c.value).where(facts.c.name == "register_id")))
+        return str(read_fact(connection, "register_id"))
 
 
 def upgrade(register: Register, revision: str) -> None:
     from alembic import command
     from alembic.config import Config
 
-    if register.path:
-        with register.read() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with register.write() as connection:
         if not register.path:
             connection.execute(text("SET LOCAL lock_timeout = 0"))
