@@ -62,7 +62,14 @@ ROLES = {
     "GET /v1/events": REVIEWERS,
     "POST /v1/jobs/reclassify": "admin",
     "POST /v1/jobs/number": "admin",
+    "GET /v1/batches/{batch_id}/deletion": "admin",
     "DELETE /v1/batches/{batch_id}": "admin",
+    "GET /v1/records/{record_id}/deletion": "admin",
+    "DELETE /v1/records/{record_id}": "admin",
+    "DELETE /v1/snapshots/{version}": "admin",
+    "GET /v1/register": EVERYONE,
+    "GET /v1/restore": "admin",
+    "POST /v1/restore/confirm": "admin",
 }
 
 

@@ -55,7 +55,7 @@ class Watcher:
     def _follow_register(self) -> None:
         """A restored or new register is offered every file, and its keys tell which it has."""
         with suppress(Unavailable):  # Sending reports an outage.
-            if (since := self._client.call("GET", "/v1/me")["since"]) != self._since:
+            if (since := self._client.call("GET", "/v1/register")["since"]) != self._since:
                 self._since, self._handled = since, self._journal.read(since)
 
     def _send_in_order(self, versions: list[Version]) -> None:

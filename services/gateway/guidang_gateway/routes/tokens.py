@@ -9,23 +9,16 @@ from guidang_gateway.openapi import returns
 from guidang_gateway.schemas import TokenRequest
 from guidang_gateway.views import as_json
 from guidang_shared.register import tokens
-from guidang_shared.register.restoring import history_since
 
 blueprint = Blueprint("tokens", __name__, url_prefix="/v1", description="Access")
 
 
-class Me(tokens.Caller, frozen=True):
-    """`since` changes when the register is restored, which may have lost what was sent."""
-
-    since: float | None
-
-
 @blueprint.get("/me")
 @any_role
-@blueprint.doc(responses={200: returns(Me, "The token's name and role")})
+@blueprint.doc(responses={200: returns(tokens.Caller, "The token's name and role")})
 def who_am_i() -> Response:
     """Check a token"""
-    return as_json(Me(caller().name, caller().role, history_since(gateway().register)))
+    return as_json(caller())
 
 
 @blueprint.get("/tokens")
