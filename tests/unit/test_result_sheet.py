@@ -71,7 +71,7 @@ def test_own_columns_are_unchanged_beside_the_results():
     result = sheets_of(read("a.xlsx", workbook(sheets)))
     top, done, failed = result["永久"]
     assert (top[:8], done[:8]) == (header, row)
-    assert dict(zip(top[8:-1], done[8:], strict=False)) == {
+    assert dict(zip(top[8:-2], done[8:], strict=False)) == {
         "判定类别": "生产", "类别置信度": 0.912, "判定期限": "30年", "期限置信度": 0.95,
         "到期日期": "2046-01-01", "复核原因": "类别：两个类别难分高下", "类别依据": "安全（生产）",
         "期限依据": "条款 S1（30年）", "错误": None, "来源": "a.xlsx:永久:2", "记录ID": "1",
@@ -118,7 +118,8 @@ def test_no_cell_or_header_becomes_a_formula_or_a_link():
 def test_a_result_sheet_is_read_back(kind):
     items = read("a.csv", "题名,记录ID\n甲,old\n")
     (row,) = read_reviewed(written(items, kind))
-    assert row[:4] == ("1", "生产", "30年", revision_of(record_for(1, items[0])))
+    assert (row.id, row.revision) == ("1", revision_of(record_for(1, items[0])))
+    assert (row.cells["记录ID"], row.cells["判定期限"]) == (["old", "1"], ["30年"])
     with pytest.raises(BadInput, match="not a result sheet"):
         list(read_reviewed("题名\n甲".encode()))
 
@@ -160,9 +161,10 @@ def test_any_text_comes_back_as_it_was_written(texts):
 
 def test_what_excel_cannot_hold_becomes_text():
     row = [datetime.date(1875, 3, 1), 310101199001011234, datetime.time(9, 30), "𠮷" * 20_000]
-    write_workbook(out := io.BytesIO(), [Table("表", list("abcd"), [row])])
+    row += ["半\ud842个", float("nan")]
+    write_workbook(out := io.BytesIO(), [Table("表", list("abcdef"), [row])])
     _, cells = openpyxl.load_workbook(out).active.values
-    assert cells == ("1875-03-01", "310101199001011234", "09:30:00", "𠮷" * 16_383)
+    assert cells == ("1875-03-01", "310101199001011234", "09:30:00", "𠮷" * 16_383, "半?个", "nan")
 
 
 def test_no_results_give_a_sheet_with_its_header():

@@ -1,10 +1,12 @@
 """Results beside the user's own columns, as XLSX or CSV."""
 
 import tempfile
+import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import lru_cache
+from operator import itemgetter
 from typing import IO, Any, Literal
 
 from guidang_shared.chinese.messages import in_chinese
@@ -12,22 +14,36 @@ from guidang_shared.chinese.results import describe, period_name, review_reason
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.records import Record, revision_of
 from guidang_shared.tables.own_columns import header_of
-from guidang_shared.tables.reading import MAX_ROWS, Cell
+from guidang_shared.tables.reading import MAX_ROWS, Cell, cell_text
 from guidang_shared.tables.spool import SpooledSheet
 from guidang_shared.tables.writing import write_csv, write_workbook
+from guidang_shared.text.dates import parse_date
+from guidang_shared.text.doc_numbers import normal_doc_number
+from guidang_shared.text.normalise import normalise_line
 
-CATEGORY, PERIOD, RECORD_ID, REVISION = "判定类别", "判定期限", "记录ID", "修订"
-# Fields that were found in the text, and not given.
+CATEGORY, PERIOD, EVENT_DATE, DUE = "判定类别", "判定期限", "起算日期", "到期日期"
+RECORD_ID, REVISION, CHECKSUM = "记录ID", "修订", "校验码"
+# A field stands here if the user's own column lacks it, or a person has corrected it.
 FOUND = {"识别题名": "title", "识别文号": "doc_number", "识别责任者": "author", "识别日期": "date"}
+# Stands for a field that was given, and that a person has cleared.
+CLEARED = "（空）"
 
 # Each column's width, in the order of `_results`.
 _WIDTHS = {
-    "识别题名": 50, "识别文号": 24, "识别责任者": 20, "识别日期": 12,
-    CATEGORY: 12, "类别置信度": 13, PERIOD: 12, "期限置信度": 13, "到期日期": 12,
+    "识别题名": 50, "识别文号": 24, "识别责任者": 20, "识别日期": 12, "识别密级": 14,
+    CATEGORY: 12, "类别置信度": 13, PERIOD: 12, "期限置信度": 13,
+    "起算事项": 16, EVENT_DATE: 12, DUE: 12,
     "复核原因": 36, "类别依据": 40, "期限依据": 40, "错误": 30,
-    "新档号": 32, "重复于": 28, "来源": 30, RECORD_ID: 28, REVISION: 15,
+    "新档号": 32, "重复于": 28, "来源": 30, RECORD_ID: 28, REVISION: 15, CHECKSUM: 12,
 }  # fmt: skip
-_ONLY_IF_USED = {*FOUND, "新档号", "重复于"}
+RESULT_COLUMNS = tuple(_WIDTHS)
+ONLY_IF_USED = frozenset({*FOUND, "识别密级", "起算事项", EVENT_DATE, "新档号", "重复于"})
+# What a person cannot change, and what may change while the revision stays the same.
+READ_ONLY = (
+    DUE, "类别置信度", "期限置信度", "识别密级", "起算事项",
+    "复核原因", "类别依据", "期限依据", "错误", "新档号", "重复于", "来源",
+)  # fmt: skip
+_read_only_cells = itemgetter(*map(RESULT_COLUMNS.index, READ_ONLY))
 _GIVEN = ("id", "title", "doc_number", "author", "date", "text", "html", "category", "retention")
 _SHARED_SHEET = "结果"
 _MAX_SHEETS = 100
@@ -67,7 +83,7 @@ class _Sheets:
         self._weights: Counter[_Layout] = Counter()
 
     def add(self, item: Document | Rejected, record: Record) -> None:
-        own, source = _own_columns(item), item.source
+        own, source = own_columns(item), item.source
         layout = _layout(source.file, source.sheet, *own) if source and not self._as_one else None
         if layout not in self._open and len(self.all) >= _MAX_SHEETS:
             layout = None
@@ -81,7 +97,7 @@ class _Sheets:
     def begin(self, layout: _Layout) -> SpooledSheet:
         name = layout[0] if layout else _SHARED_SHEET
         scratch = self._files.enter_context(tempfile.TemporaryFile(buffering=1 << 16))  # noqa: SIM115
-        sheet = self._open[layout] = SpooledSheet(name, _WIDTHS, _ONLY_IF_USED, scratch)
+        sheet = self._open[layout] = SpooledSheet(name, _WIDTHS, ONLY_IF_USED, scratch)
         self._weights[layout] = 0
         self.all.append(sheet)
         return sheet
@@ -93,7 +109,7 @@ def _layout(file: str | None, sheet: str | None, *keys: str) -> _Layout:
     return (sheet or _SHARED_SHEET, *filter(header_of, keys)) if is_table and keys else None
 
 
-def _own_columns(item: Document | Rejected) -> dict[str, Any]:
+def own_columns(item: Document | Rejected) -> dict[str, Any]:
     if item.columns:
         return item.columns
     if item.source and item.source.row is None:
@@ -103,18 +119,39 @@ def _own_columns(item: Document | Rejected) -> dict[str, Any]:
     return given | {f"metadata.{key}" if key in _GIVEN else key: metadata[key] for key in metadata}
 
 
+def result_columns(item: Document | Rejected, record: Record) -> dict[str, Cell | None]:
+    return dict(zip(RESULT_COLUMNS, _results(item, record), strict=True))
+
+
+def checksum_of(row: Mapping[str, Cell | None]) -> str:
+    """Tells a read-only cell that was edited from one whose record has moved on since."""
+    return _checksum(*map(row.get, READ_ONLY))
+
+
+def _checksum(due: Cell | None, *others: Cell | None) -> str:
+    texts = [cell_text(cell) for cell in others if cell]
+    day = parse_date(cell_text(due)) if due else None
+    return str(zlib.crc32(f"{day}{''.join(texts)}".encode(errors="replace")))
+
+
 def _results(item: Document | Rejected, record: Record) -> list[Cell | None]:
     found, category, retention = record.fields, record.category, record.retention
     given = item if isinstance(item, Document) else Document()
-    return [
-        None if given.title else found.title,
-        None if given.doc_number else found.doc_number,
-        None if given.author else found.author,
-        None if given.date else found.date,
+    is_decided = record.decided is not None
+    event_date = retention.event_date if retention else None
+    cells: list[Cell | None] = [
+        _shown(found.title, given.title, normalise_line, is_decided),
+        _shown(found.doc_number, given.doc_number, normal_doc_number, is_decided),
+        _shown(found.author, given.author, normalise_line, is_decided),
+        _shown(found.date, given.date, parse_date, is_decided),
+        record.secrecy,
         category.name if category else None,
         round(category.confidence, 3) if category else None,
         period_name(retention.period) if retention else None,
         round(retention.confidence, 3) if retention else None,
+        retention.event if retention else None,
+        # An empty cell brings the column, so that the date can be typed.
+        event_date or ("" if retention and retention.event else None),
         retention.due if retention else None,
         "；".join(map(review_reason, record.review)),
         describe(category.evidence) if category else None,
@@ -126,6 +163,18 @@ def _results(item: Document | Rejected, record: Record) -> list[Cell | None]:
         record.id,
         revision_of(record),
     ]
+    cells.append(_checksum(*_read_only_cells(cells)))
+    return cells
+
+
+def _shown(
+    value: str | None, given: str | None, normal: Callable[[str], str | None], is_decided: bool
+) -> str | None:
+    if not given:
+        return value
+    if not is_decided or value == given or value == (normal(given) or None):
+        return None
+    return value or CLEARED
 
 
 def place_of(source: Source | None) -> str:

@@ -1,47 +1,75 @@
 """A result sheet read back, after a person has gone through it."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from guidang_shared.documents import Source
+from guidang_shared.documents import Rejected, Source
 from guidang_shared.errors import BadInput
-from guidang_shared.tables.reading import cell_text, read_sheets
-from guidang_shared.tables.result_sheet import CATEGORY, FOUND, PERIOD, RECORD_ID, REVISION
+from guidang_shared.tables.reading import Cell, Row, Sheet, cell_text, read_sheets
+from guidang_shared.tables.resaved import header_name
+from guidang_shared.tables.result_sheet import CATEGORY, PERIOD, RECORD_ID, REVISION
 
 _NEEDED = (RECORD_ID, CATEGORY, PERIOD)
 
 
 class Reviewed(NamedTuple):
-    """One row, spelt as it was typed. `fields` has the 识别 columns that are filled in."""
+    """One row. `cells` has, for each header, the cell of every column that bears it."""
 
     id: str
-    category: str | None
-    period: str | None
-    revision: str | None
-    fields: dict[str, str]
+    revision: str
+    cells: dict[str, list[Cell]]
     source: Source
 
 
-def read_reviewed(data: bytes) -> Iterator[Reviewed]:
-    """Columns may have been moved, and rows sorted or deleted. Rows with no id are passed over."""
+def read_reviewed(data: bytes) -> Iterator[Reviewed | Rejected]:
+    """Columns may have been moved, and rows sorted or deleted."""
     is_result_sheet = False
     for sheet in read_sheets(data, _NEEDED.__contains__):
-        header: list[str] = []
-        for number, cells in sheet.rows:
-            texts = list(map(cell_text, cells))
-            if all(name in texts for name in _NEEDED):
-                header, is_result_sheet = texts, True
-                continue
-            # The last column of a name counts, in case the input was itself a result sheet.
-            row = dict(zip(header, texts, strict=False))
-            if row.get(RECORD_ID):
-                yield Reviewed(
-                    row[RECORD_ID],
-                    row.get(CATEGORY) or None,
-                    row.get(PERIOD) or None,
-                    row.get(REVISION) or None,
-                    {field: row[name] for name, field in FOUND.items() if row.get(name)},
-                    Source(None, sheet.name, number),
-                )
+        if opening := _down_to_header(sheet):
+            if _is_header(opening[-1][1]):
+                is_result_sheet = True
+                yield from _read_rows(sheet, opening)
+            else:
+                yield Rejected(_not_a_result_sheet(), source=Source(None, sheet.name))
     if not is_result_sheet:
-        raise BadInput(f"This is not a result sheet: it needs the columns {', '.join(_NEEDED)}")
+        raise BadInput(_not_a_result_sheet())
+
+
+def _down_to_header(sheet: Sheet) -> list[Row]:
+    rows = []
+    for row in sheet.rows:
+        rows.append(row)
+        if _is_header(row[1]):
+            break
+    return rows
+
+
+def _read_rows(sheet: Sheet, opening: list[Row]) -> Iterator[Reviewed | Rejected]:
+    header = list(map(header_name, opening[-1][1]))
+    # Above the header, a lone cell is a heading. Other rows have been sorted there.
+    above = [row for row in opening if sum(cell != "" for cell in row[1]) > 1]
+    for number, row in chain(above, sheet.rows):
+        if _is_header(row):
+            header = list(map(header_name, row))
+            continue
+        cells: dict[str, list[Cell]] = {}
+        for name, cell in zip(header, chain(row, [""] * len(header)), strict=False):
+            cells.setdefault(name, []).append(cell)
+        if beyond := row[len(header) :]:
+            cells.setdefault("", []).extend(beyond)
+        source = Source(None, sheet.name, number)
+        # The last column of a name counts, in case the input was itself a result sheet.
+        if record_id := cell_text(cells[RECORD_ID][-1]):
+            yield Reviewed(record_id, cell_text(cells.get(REVISION, [""])[-1]), cells, source)
+        else:
+            error = "The row has no 记录ID; an import cannot add records"
+            yield Rejected(error, source=source)
+
+
+def _is_header(row: list[Cell]) -> bool:
+    return set(_NEEDED) <= {cell.strip() for cell in row if isinstance(cell, str)}
+
+
+def _not_a_result_sheet() -> str:
+    return f"This is not a result sheet: it needs the columns {', '.join(_NEEDED)}"

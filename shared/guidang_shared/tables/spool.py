@@ -1,6 +1,6 @@
 """Keeps the rows of a result sheet on disk until the last, since any of them may add a column."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import IO, Any
 
 import msgspec
@@ -17,15 +17,15 @@ _WIDEST = 60
 class SpooledSheet:
     """The user's own columns, in the order that they first appear, and then the results.
 
-    `results` gives each result column's width. Those in `only_if_used` are left out if empty.
+    `results` gives each result column's width. Those in `only_if_used` are left out if all None.
     """
 
     def __init__(
-        self, name: str, results: dict[str, int], only_if_used: set[str], scratch: IO[bytes]
+        self, name: str, results: dict[str, int], only_if_used: Container[str], scratch: IO[bytes]
     ) -> None:
         self._name = name
         self._results = results
-        self._unused = {at for at, header in enumerate(results) if header in only_if_used}
+        self._unused = [at for at, header in enumerate(results) if header in only_if_used]
         self._scratch = scratch
         # Each of the user's columns, and the length of its longest cell among the first rows.
         self._own: dict[str, int] = {}
@@ -34,8 +34,7 @@ class SpooledSheet:
     def add(self, own: dict[str, Any], results: list[Cell | None]) -> None:
         if self._count < _MEASURED_ROWS or not own.keys() <= self._own.keys():
             own = self._measure(own)
-        if any(map(results.__getitem__, self._unused)):
-            self._unused = {at for at in self._unused if not results[at]}
+        self._unused = [at for at in self._unused if results[at] is None]
         self._count += 1
         self._scratch.write(msgspec.json.encode(([*map(own.get, self._own)], results)) + b"\n")
 

@@ -42,7 +42,7 @@ def write_csv(out: IO[bytes], table: Table) -> None:
     """UTF-8 with the mark that Excel and WPS need. Text that would be a formula gets a '."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(out, "replace"))
     writer.writerows(
-        [cell if type(cell) is str and cell[:1].isalnum() else _csv_cell(cell) for cell in row]
+        [cell if type(cell) is str and cell[:1].isalnum() else csv_cell(cell) for cell in row]
         for row in chain([table.header], table.rows)
     )
 
@@ -119,7 +119,7 @@ def text_width(text: str) -> int:
     return len(text.encode("gb18030", "replace"))
 
 
-def _csv_cell(cell: Cell | None) -> str:
+def csv_cell(cell: Cell | None) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else cell_text(cell)
     return f"'{cell}" if _FORMULA_START.match(cell) and not _PLAIN_VALUE.fullmatch(cell) else cell

@@ -5,24 +5,27 @@ from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from guidang_gateway.workbench.field_columns import FieldColumns
+from guidang_gateway.workbench.sheet_edits import Edits, find_edits
+from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput
-from guidang_shared.records import Decided, Record, revision_of
+from guidang_shared.records import Decided, Record, decode_record, revision_of
 from guidang_shared.register.database import Register
+from guidang_shared.register.lookup import Entry
 from guidang_shared.register.review.changing import Actor
 from guidang_shared.register.review.decisions import Ruling
-from guidang_shared.register.review.loading import load_records
+from guidang_shared.register.review.loading import load_entries
 from guidang_shared.register.review.rewriting import CHUNK
 from guidang_shared.review.concerns import Concerns
 from guidang_shared.review.verdicts import Verdict, verdict_of
 from guidang_shared.tables.reviewed_sheet import Reviewed
 
-_PROBLEMS_LISTED = 200
+_LISTED = 200
 
 
 class RowProblem(Struct, frozen=True):
-    """`code` is `unknown`, `stale`, `repeated` or `invalid`."""
+    """`code` is `unknown`, `stale`, `repeated`, `invalid` or `ignored`."""
 
     sheet: str | None
     row: int | None
@@ -30,8 +33,19 @@ class RowProblem(Struct, frozen=True):
     detail: str
 
 
+class RowChange(Struct, frozen=True):
+    sheet: str | None
+    row: int | None
+    id: str
+    title: str | None
+    before: Verdict
+    after: Verdict
+
+
 class ImportReport(Struct):
-    """`refused` counts the rows that cannot be used, and `problems` lists the first of them."""
+    """`refused` counts the rows that cannot be used, and `ignored` those that are used but for
+    some edited cells. `problems` lists the first of each, and `changes` the first corrected rows.
+    """
 
     corrected: int = 0
     accepted: int = 0
@@ -40,7 +54,9 @@ class ImportReport(Struct):
     replace: int = 0
     unusual: int = 0
     refused: int = 0
+    ignored: int = 0
     problems: list[RowProblem] = []
+    changes: list[RowChange] = []
     decision: int | None = None
 
 
@@ -54,43 +70,86 @@ class SheetImport:
         self.report = ImportReport()
         self.rulings: dict[str, Ruling] = {}
 
-    def read(self, register: Register, rows: Iterator[Reviewed]) -> None:
+    def read(self, register: Register, rows: Iterator[Reviewed | Rejected]) -> None:
         while chunk := list(islice(rows, CHUNK)):
             with register.read() as connection:
-                found = load_records(connection, [row.id for row in chunk])
-            for row in chunk:
-                if not (record := found.get(row.id)):
-                    self._refuse(row, "unknown", f"No finished record has the id {row.id[:40]}")
-                    continue
-                try:
-                    self._take(row, record)
-                except BadInput as error:
-                    self._refuse(row, "invalid", str(error))
+                entries = load_entries(connection, [row.id for row in chunk if row.id])
+            self._read_chunk(chunk, entries)
         for concern, count in self.concerns.counts.items():
             setattr(self.report, concern, count)
 
-    def _take(self, row: Reviewed, record: Record) -> None:
-        verdict = replace(Verdict(row.category, row.period), **row.fields)
-        if verdict == Verdict():
-            self.report.unchanged += 1
-            return
-        settled = self._reviewing.settle(record, verdict, self._decided)
-        is_changed = verdict_of(settled) != verdict_of(record)
-        if not is_changed and not (self._accept_unchanged and record.review):
-            self.report.unchanged += 1
-        elif row.id in self.rulings:
-            self._refuse(row, "repeated", "An earlier row has the same id")
-        elif row.revision is None:
-            self._refuse(row, "invalid", "The row has lost its 修订 cell; export the sheet again")
-        elif row.revision != revision_of(record):
-            self._refuse(row, "stale", "The record has changed since this sheet was exported")
-        else:
-            self.rulings[row.id] = Ruling(row.revision, verdict)
-            self.report.corrected += is_changed
-            self.report.accepted += not is_changed
-            self.concerns.note(record, settled)
+    def _read_chunk(self, rows: list[Reviewed | Rejected], entries: list[Entry]) -> None:
+        found = {entry.id: entry for entry in entries}
+        columns = FieldColumns(entry.item for entry in entries if isinstance(entry.item, Document))
+        for row in rows:
+            if isinstance(row, Rejected):
+                self._refuse(row.source or Source(), "invalid", row.error)
+            elif (entry := found.get(row.id)) and entry.record and entry.item:
+                self._read_row(row, entry.item, decode_record(entry.record), columns)
+            else:
+                self._refuse(row.source, "unknown", f"No finished record has the id {row.id[:40]}")
 
-    def _refuse(self, row: Reviewed, code: str, detail: str) -> None:
+    def _read_row(
+        self, row: Reviewed, item: Document | Rejected, record: Record, columns: FieldColumns
+    ) -> None:
+        try:
+            self._take(row, record, find_edits(row, item, record, columns))
+        except BadInput as error:
+            # What is amiss in an outdated row may be another's change, and no fault of the row.
+            if row.revision and row.revision != revision_of(record):
+                self._refuse_as_stale(row)
+            else:
+                self._refuse(row.source, "invalid", str(error))
+
+    def _take(self, row: Reviewed, record: Record, edits: Edits) -> None:
+        is_edited = edits.verdict != Verdict()
+        is_accepted = self._accept_unchanged and bool(record.review)
+        settled = record
+        if is_edited or is_accepted:
+            settled = self._reviewing.settle(record, edits.verdict, self._decided)
+        is_changed = is_edited and verdict_of(settled) != verdict_of(record)
+        if not is_changed and not is_accepted:
+            if edits.ignored:
+                self._refuse(row.source, "ignored", _cannot_import(edits.ignored))
+            else:
+                self.report.unchanged += 1
+        elif row.id in self.rulings:
+            self._refuse(row.source, "repeated", "An earlier row has the same id")
+        elif not row.revision:
+            raise BadInput("The row has lost its 修订 cell; export the sheet again")
+        elif row.revision != revision_of(record):
+            self._refuse_as_stale(row)
+        else:
+            self.rulings[row.id] = Ruling(row.revision, edits.verdict)
+            self.concerns.note(record, settled)
+            if is_changed:
+                self._note_change(row.source, record, settled)
+            else:
+                self.report.accepted += 1
+            if edits.ignored:
+                self._note_ignored(row.source, edits.ignored)
+
+    def _note_change(self, source: Source, before: Record, after: Record) -> None:
+        self.report.corrected += 1
+        if self.report.corrected <= _LISTED:
+            about = source.sheet, source.row, before.id, before.fields.title
+            self.report.changes.append(RowChange(*about, verdict_of(before), verdict_of(after)))
+
+    def _note_ignored(self, source: Source, headers: list[str]) -> None:
+        self.report.ignored += 1
+        if self.report.ignored <= _LISTED:
+            detail = f"{_cannot_import(headers)}; the rest of the row is imported"
+            self.report.problems.append(RowProblem(source.sheet, source.row, "ignored", detail))
+
+    def _refuse_as_stale(self, row: Reviewed) -> None:
+        self._refuse(row.source, "stale", "The record has changed since this sheet was exported")
+
+    def _refuse(self, source: Source, code: str, detail: str) -> None:
         self.report.refused += 1
-        if len(self.report.problems) < _PROBLEMS_LISTED:
-            self.report.problems.append(RowProblem(row.source.sheet, row.source.row, code, detail))
+        if self.report.refused <= _LISTED:
+            self.report.problems.append(RowProblem(source.sheet, source.row, code, detail))
+
+
+def _cannot_import(headers: list[str]) -> str:
+    names = "".join(f"“{header[:20]}”" for header in headers[:10])
+    return f"Edits under {names} cannot be imported"
