@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 from PIL import Image
 
-from guidang_reader.reading import read_file
+from guidang_reader.reading import headers_for, read_file
 
 # An invented notice with a red masthead and a seal over its date.
 SEALED_PAGE = Path(__file__).with_name("data") / "sealed-page.png"
@@ -23,8 +23,9 @@ NOTICE = [
 ]
 
 
-def read(name, data, columns=None):
-    return list(read_file(name, data.encode() if isinstance(data, str) else data, columns))
+def read(name, data, columns=None, on_report=None):
+    data = data.encode() if isinstance(data, str) else data
+    return list(read_file(name, data, headers_for([(name, data)], columns), on_report))
 
 
 def workbook(sheets, merges=(), hidden=()):

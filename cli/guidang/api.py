@@ -10,8 +10,9 @@ from typing import Any, overload
 from guidang.files import whole_file
 from guidang.streaming import with_records
 from guidang_reader.labels import read_labelled
+from guidang_reader.notes import Notes
 from guidang_reader.paths import AnyPath, read_paths
-from guidang_reader.reading import read_objects
+from guidang_reader.reading import Columns, read_objects
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
 from guidang_shared.records import Record
@@ -20,7 +21,6 @@ from guidang_trainer import build
 
 # A title alone, or a document's fields under their names or their Chinese headers.
 Given = str | Mapping[str, Any]
-Columns = Mapping[str, str] | None
 
 _JSON_TYPES = (str, int, float, list, dict, datetime.date)
 
@@ -48,8 +48,10 @@ class Classifier:
         ):
             raise BadInput(f"{documents} is a file and not a title: use classify_files")
         is_one = isinstance(documents, str | Mapping)
-        items = _read_given([documents] if is_one else documents, columns)
+        notes = Notes()
+        items = _read_given([documents] if is_one else documents, columns, notes)
         records = [record for _, record in with_records(items, self.snapshot)]
+        _warn(notes)
         if is_one and records[0].error:
             raise BadInput(records[0].error.removeprefix("Item 1: "))
         return records[0] if is_one else records
@@ -58,8 +60,10 @@ class Classifier:
         self, paths: AnyPath | Iterable[AnyPath], columns: Columns = None
     ) -> Iterator[Record]:
         """A record for each row or document of the files and folders, as they are read."""
-        items = read_paths(_several(paths), columns)
-        return (record for _, record in with_records(items, self.snapshot))
+        notes = Notes()
+        items = read_paths(_several(paths), columns, notes.add)
+        yield from (record for _, record in with_records(items, self.snapshot))
+        _warn(notes)
 
     def write_results(
         self, paths: AnyPath | Iterable[AnyPath], output: AnyPath, columns: Columns = None
@@ -69,7 +73,9 @@ class Classifier:
 
         inputs = list(map(Path, _several(paths)))
         check_output(Path(output), inputs)
-        save(with_records(read_paths(inputs, columns), self.snapshot), Path(output))
+        notes = Notes()
+        save(with_records(read_paths(inputs, columns, notes.add), self.snapshot), Path(output))
+        _warn(notes)
 
     def save(self, path: AnyPath) -> None:
         """Write the snapshot, for `Classifier(path)`, `--snapshot` or `guidang publish`."""
@@ -109,7 +115,12 @@ def train(
 
     given = list(_rows_of(_several(examples)))
     are_paths = all(isinstance(example, str | os.PathLike) for example in given)
-    items = list(read_labelled(given, columns) if are_paths else _read_given(given, columns))
+    notes = Notes()
+    items = list(
+        read_labelled(given, columns, notes.add)
+        if are_paths
+        else _read_given(given, columns, notes)
+    )
     documents = [item for item in items if isinstance(item, Document)]
     if errors := [item.error for item in items if isinstance(item, Rejected)]:
         message = f"{len(errors):,} of {len(items):,} examples cannot be used, such as: {errors[0]}"
@@ -120,8 +131,13 @@ def train(
         read_scheme(Path(scheme)) if scheme else None, documents, **settings
     )
     classifier = Classifier(training.snapshot)
-    classifier.notes = training.notes
+    classifier.notes = notes.lines() + training.notes
     return classifier
+
+
+def _warn(notes: Notes) -> None:
+    for line in notes.lines():
+        warnings.warn(line, stacklevel=3)
 
 
 def _several(paths: Any) -> Iterable[Any]:
@@ -133,8 +149,10 @@ def _rows_of(table: Any) -> Iterable[Any]:
     return table.to_dict("records") if hasattr(table, "iterrows") else table
 
 
-def _read_given(given: Iterable[Any], columns: Columns) -> Iterator[Document | Rejected]:
-    return read_objects(map(_as_object, _rows_of(given)), columns)
+def _read_given(
+    given: Iterable[Any], columns: Columns, notes: Notes
+) -> Iterator[Document | Rejected]:
+    return read_objects(map(_as_object, _rows_of(given)), columns, notes.add)
 
 
 def _as_object(given: Any) -> Any:

@@ -14,6 +14,7 @@ import msgspec
 
 from guidang.commands._tables import print_table, printable
 from guidang.files import check_destination, whole_file
+from guidang_reader.notes import Notes
 from guidang_shared.chinese.results import period_name, review_reason
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
@@ -37,8 +38,8 @@ def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
     check_destination(output, inputs)
 
 
-def deliver(pairs: Iterable[Pair], output: Path | None, table: bool = False) -> None:
-    """Then a summary on standard error. Raises BadInput if every document failed."""
+def deliver(pairs: Iterable[Pair], notes: Notes, output: Path | None, table: bool = False) -> None:
+    """Then the notes and a summary on standard error. Raises BadInput if every document failed."""
     tally = _Tally()
     counted = tally.count(pairs)
     if output:
@@ -48,7 +49,7 @@ def deliver(pairs: Iterable[Pair], output: Path | None, table: bool = False) -> 
     else:
         _write_lines(counted, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-    for line in tally.summary():
+    for line in (*notes.lines(), *tally.summary()):
         click.echo(printable(line), err=True)
     if output:
         click.echo(f"Wrote {output}", err=True)

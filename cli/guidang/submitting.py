@@ -14,6 +14,7 @@ from guidang_reader.paths import readable_name
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput, TooLarge
 from guidang_shared.records import Record
+from guidang_shared.sheet_reports import SheetReport
 from guidang_shared.uploads import MAX_FILE_BYTES
 
 _FILES_PER_BATCH = 1_000
@@ -80,3 +81,13 @@ def fetch(client: Client, batch_ids: Iterable[str]) -> Iterator[tuple[Document |
     for batch_id in batch_ids:
         for line in map(decode, client.result_lines(batch_id, with_input=True)):
             yield line.document or line.rejected or Document(), line.record
+
+
+def fetch_reports(client: Client, batch_ids: Iterable[str]) -> Iterator[SheetReport]:
+    for batch_id in batch_ids:
+        first = f"/v1/batches/{batch_id}/sheets?limit=1000"
+        path: str | None = first
+        while path:
+            page = client.call("GET", path)
+            yield from msgspec.convert(page["sheets"], list[SheetReport])
+            path = page["next"] and f"{first}&cursor={page['next']}"

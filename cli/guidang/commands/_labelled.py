@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from guidang_reader.labels import read_labelled
+from guidang_reader.notes import Notes
 from guidang_shared.documents import Document
 from guidang_shared.errors import BadInput
 from guidang_shared.tables.result_sheet import place_of
@@ -23,7 +24,8 @@ def read_examples(
     documents = []
     counts: Counter[str] = Counter()
     first_places: dict[str, str] = {}
-    for item in read_labelled(paths, columns):
+    unread = Notes()
+    for item in read_labelled(paths, columns, unread.add):
         if isinstance(item, Document):
             documents.append(item)
         else:
@@ -33,6 +35,7 @@ def read_examples(
     notes = [f"Left out {count:,}, from {first_places[cause]}: {cause}" for cause, count in shown]
     if others := counts.total() - sum(count for _, count in shown):
         notes.append(f"Left out {others:,} for other causes")
+    notes += unread.lines()
     if paths and not documents:
         raise BadInput("\n".join(["No labelled row could be read", *notes]))
     return documents, notes

@@ -38,10 +38,12 @@ def command(
     from guidang.api import Classifier
     from guidang.cores import on_all_cores
     from guidang.output import check_output, deliver
+    from guidang_reader.notes import Notes
     from guidang_reader.paths import read_paths, readable_text
     from guidang_shared.json_lines import read_json_values
 
     check_output(output, (*files, snapshot) if snapshot else files)
     typed = read_json_values({"title": readable_text(title)} for title in titles)
-    items = chain(typed, read_paths(files, columns))
-    deliver(on_all_cores(items, Classifier(snapshot).snapshot), output, table)
+    notes = Notes()
+    items = chain(typed, read_paths(files, columns, notes.add))
+    deliver(on_all_cores(items, Classifier(snapshot).snapshot), notes, output, table)

@@ -32,14 +32,17 @@ def command(
     """
     from guidang import submitting
     from guidang.output import check_output, deliver
+    from guidang_reader.notes import Notes
     from guidang_reader.paths import find_files
 
     check_output(output, files)
-    batch_ids = []
-    for batch_id in submitting.send(client, list(find_files(files)), columns, key):
+    batch_ids, notes = [], Notes()
+    for batch_id in submitting.send(client, list(find_files(files, notes.add)), columns, key):
         click.echo(f"Accepted as batch {batch_id}", err=True)
         batch_ids.append(batch_id)
     # The work goes on without us, so its results are worth a longer wait.
     client.patience = 300
     submitting.show_progress(client, batch_ids)
-    deliver(submitting.fetch(client, batch_ids), output, table)
+    for report in submitting.fetch_reports(client, batch_ids):
+        notes.add(report)
+    deliver(submitting.fetch(client, batch_ids), notes, output, table)

@@ -1,21 +1,24 @@
 """Examples to learn from, labelled by a column or by the folder that they lie in."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from guidang_reader.paths import AnyPath, read_paths, readable_name
+from guidang_reader.paths import AnyPath, Files, readable_name
+from guidang_reader.reading import Columns, OnReport
 from guidang_shared.documents import Document, Rejected
 
 
 def read_labelled(
-    paths: Iterable[AnyPath], columns: Mapping[str, str] | None = None
+    paths: Iterable[AnyPath], columns: Columns = None, on_report: OnReport = None
 ) -> Iterator[Document | Rejected]:
     """Tables with a category column, and folders or ZIP files with a folder for each category."""
+    paths = list(paths)
+    files = Files(paths, columns)
     for path in paths:
-        yield from label_by_folder(readable_name(Path(path)), list(read_paths([path], columns)))
+        yield from label_by_folder(readable_name(Path(path)), list(files.read([path], on_report)))
 
 
 def label_by_folder(root: str, items: list[Document | Rejected]) -> Iterator[Document | Rejected]:

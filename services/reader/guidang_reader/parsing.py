@@ -4,25 +4,26 @@ import io
 from collections.abc import Iterator
 
 from guidang_reader.catalogues.headers import Headers
-from guidang_reader.catalogues.sheets import first_header, read_catalogue
+from guidang_reader.catalogues.sheets import read_catalogue
 from guidang_reader.formats import Format
 from guidang_reader.pages.choosing import Pages, fill_in, needs_ocr
 from guidang_reader.pages.layout import text_document
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.errors import BadInput, NotFound, Unavailable
+from guidang_shared.sheet_reports import SheetReport
 from guidang_shared.tables.reading import Sheet, read_sheets
 from guidang_shared.text.decoding import decode_text
 
 PAGED = (Format.PDF, Format.OFD, Format.IMAGE)
-_TABLES = (Format.WORKBOOK, Format.DELIMITED, Format.HTML_TABLE, Format.XML_WORKBOOK)
+WORKBOOKS = (Format.WORKBOOK, Format.HTML_TABLE, Format.XML_WORKBOOK)
 
 
 def parse(
-    kind: Format, name: str, data: bytes, mapping: dict[str, str]
-) -> Iterator[Document | Rejected | Scan]:
-    if kind in _TABLES:
-        yield from read_catalogue(name, _sheets(kind, data), Headers(mapping))
+    kind: Format, name: str, data: bytes, headers: Headers
+) -> Iterator[Document | Rejected | Scan | SheetReport]:
+    if kind in WORKBOOKS:
+        yield from read_catalogue(name, sheets_of(kind, data), headers)
     elif kind in PAGED:
         layers = _text_layers(_open_pages(kind, data))
         if needs_ocr(layers):
@@ -31,10 +32,6 @@ def parse(
             yield text_document(filter(None, layers), Source(name))
     else:
         yield text_document(_page_texts(kind, data), Source(name))
-
-
-def table_header(kind: Format, data: bytes) -> list[str]:
-    return first_header(_sheets(kind, data)) if kind in _TABLES else []
 
 
 def recognise_scan(kind: Format, name: str, data: bytes) -> Document:
@@ -60,9 +57,9 @@ def draw_page(kind: Format, data: bytes, number: int) -> bytes:
     return jpeg.getvalue()
 
 
-def _sheets(kind: Format, data: bytes) -> Iterator[Sheet]:
-    if kind in (Format.WORKBOOK, Format.DELIMITED):
-        return read_sheets(data, Headers().is_header)
+def sheets_of(kind: Format, data: bytes) -> Iterator[Sheet]:
+    if kind is Format.WORKBOOK:
+        return read_sheets(data)
     from guidang_reader.catalogues.markup_tables import html_sheets, xml_sheets
 
     return html_sheets(decode_text(data)) if kind is Format.HTML_TABLE else xml_sheets(data)

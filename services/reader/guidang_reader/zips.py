@@ -2,8 +2,10 @@
 
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import PurePosixPath
 
 from guidang_reader.limits import MAX_ZIP_MEMBERS, check_bytes
 from guidang_shared.errors import BadInput, TooLarge
@@ -13,6 +15,8 @@ from guidang_shared.text.decoding import decode_text
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
+
+CLUTTER = "Hidden, or left by the system or by Office"
 
 
 def is_clutter(name: str) -> bool:
@@ -26,8 +30,8 @@ class Unpacking:
     def __init__(self) -> None:
         self._members = self._bytes = 0
 
-    def members(self, name: str, data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
-        """Each file's full name and a way to read it, in order of name."""
+    def members(self, name: str, data: bytes) -> Iterator[tuple[str, Callable[[], bytes] | None]]:
+        """Each file's full name and a way to read it, in order of name. Clutter has no way."""
         archive = open_zip(data)
         members = archive.infolist()
         self._members += len(members)
@@ -37,9 +41,29 @@ class Unpacking:
         if self._bytes > MAX_UNPACKED_BYTES:
             raise TooLarge(f"The ZIP file unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
         paths = [path.replace("\\", "/") for path in _names(members)]
+        seen: Counter[str] = Counter()
         for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0]):
-            if not path.endswith("/") and not any(map(is_clutter, path.split("/"))):
-                yield f"{name}/{path.lstrip('/')}", partial(unpack, archive, member)
+            if path.endswith("/"):
+                continue
+            clutter = _clutter_in(path)
+            seen[path := (clutter or path).lstrip("/")] += 1
+            if not clutter:
+                yield f"{name}/{_numbered(path, seen[path])}", partial(unpack, archive, member)
+            elif seen[path] == 1:
+                yield f"{name}/{path}", None
+
+
+def _clutter_in(path: str) -> str | None:
+    """The path as far as the first name that is clutter."""
+    names = path.split("/")
+    found = (at for at, name in enumerate(names, 1) if is_clutter(name))
+    return "/".join(names[: next(found, 0)]) or None
+
+
+def _numbered(path: str, count: int) -> str:
+    """A ZIP file may hold one name twice, and a source must name one file."""
+    suffix = PurePosixPath(path).suffix
+    return path if count == 1 else f"{path.removesuffix(suffix)} ({count}){suffix}"
 
 
 def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,17 @@ _TOO_MANY_ROWS = f"The sheet has more than {MAX_ROWS:,} rows"
 ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
+# The day that a workbook counts its dates from.
+USUAL_EPOCH = datetime.date(1899, 12, 30)
+MAC_EPOCH = datetime.date(1904, 1, 1)
+# Calamine applies it to cells with a date's format, but does not tell it.
+_STATES_MAC_EPOCH = {
+    "xl/workbook.xml": re.compile(rb"""date1904\s*=\s*["'](?:1|true)"""),
+    "content.xml": re.compile(rb"null-date [^>]*1904-01-01"),
+}
+# In XLS, the record Date1904 with the value 1, and the head of the record that follows it.
+_XLS_MAC_EPOCH = b"\x22\0\2\0\1\0\x0e\0\2\0"
+
 Cell = str | int | float | bool | datetime.date | datetime.time | datetime.timedelta
 Row = tuple[int, list[Cell]]
 Merge = tuple[tuple[int, int], tuple[int, int]]
@@ -35,6 +47,7 @@ class Sheet:
     name: str | None
     rows: Iterator[Row]
     hidden: bool = False
+    epoch: datetime.date = USUAL_EPOCH
 
 
 def read_sheets(data: bytes, is_header: Callable[[str], bool] | None = None) -> Iterator[Sheet]:
@@ -110,6 +123,7 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
         is_open_document = "content.xml" in open_zip(data).namelist()
     try:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        epoch = MAC_EPOCH if _counts_from_1904(data) else USUAL_EPOCH
         for about in workbook.sheets_metadata:
             if about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
@@ -124,13 +138,24 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
             )
             merges = [] if is_open_document else sheet.merged_cell_ranges
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
-            yield Sheet(about.name, number_rows(rows, merges), hidden)
+            yield Sheet(about.name, number_rows(rows, merges), hidden, epoch)
     except calamine.CalamineError as error:
         if isinstance(error, calamine.PasswordError) or is_encrypted_office_file(data):
             raise BadInput("The workbook is encrypted: save a copy without a password") from None
         if "limit" in str(error):
             raise TooLarge(f"Delete the stray cells far from the table: {error}") from None
         raise BadInput(f"The workbook is cut short or damaged: {error}") from None
+
+
+def _counts_from_1904(data: bytes) -> bool:
+    if data.startswith(OLE_MAGIC):
+        return _XLS_MAC_EPOCH in data
+    archive = open_zip(data)
+    for name in archive.namelist():
+        if statement := _STATES_MAC_EPOCH.get(name.lower().replace("\\", "/")):
+            with archive.open(name) as part:
+                return bool(statement.search(part.read(1024 * 1024)))
+    return False
 
 
 def is_encrypted_office_file(data: bytes) -> bool:

@@ -15,7 +15,7 @@ _TOTAL = re.compile(
 _FOOTNOTE = re.compile(
     r"(?:备?注|说明|(?:制表|填表|立卷|整理|编目|审核|检查|移交|接收|负责|经办|打印|导出|填报|编制)"
     r"(?:人|单位|部门|日期|时间)?|数据来源|全宗号|年度|notes?|source)[：:]"
-    r"|第\d+页|共\d+页|[-=_—*]{3,}$|# ",
+    r"|(?:[第共]\d+页[ ,，/]*)+$|[-=_—*]{3,}$|# ",
     re.I,
 )
 _STATED_PERIOD = re.compile(r"保[管存]期限[：:]?(永久|长期|短期|(?:定期)?[\d一二三五十]+年|D\d+|Y)")
@@ -24,6 +24,12 @@ _PERIOD_IN_NAME = re.compile(
     r"永久|长期|短期|(?:(?<![\d一二三四五六七八九十])|(?<=\d{4}))(?:[13]0|三?十)年(?!度)"
 )
 _LONGEST = 200
+
+
+def is_label(text: str) -> bool:
+    """Such as 全宗号, 制表人：王 or 保管期限：永久."""
+    line = normalise_line(text)
+    return line.endswith("：") or bool(_FOOTNOTE.match(f"{line}：") or _STATED_PERIOD.match(line))
 
 
 class Furniture:
@@ -45,7 +51,7 @@ class Furniture:
         filled = [normalise_line(text[:_LONGEST]) for text in texts if text]
         title = normalise_line(fields.get("title", "")[:_LONGEST])
         if _TOTAL.fullmatch(title) or (_TOTAL.fullmatch(filled[0]) and len(title) < 6):
-            return not (fields.get("author") and fields.get("date"))
+            return not (fields.get("text") or (fields.get("author") and fields.get("date")))
         # Labels may stand under any header, but a row with a real title is a document.
         labels = [_FOOTNOTE.match(text) or _STATED_PERIOD.match(text) for text in filled]
         is_untitled = fields.keys().isdisjoint(("title", "text", "html"))

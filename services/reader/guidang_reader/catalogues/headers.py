@@ -1,10 +1,11 @@
 """Which of a catalogue's columns hold which field."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from guidang_shared.errors import BadInput
+from guidang_shared.sheet_reports import SheetChoice
 from guidang_shared.text.normalise import HAN, normalise_line
 
 # For each field, groups of synonyms from the surest to the loosest. The surest group present is
@@ -60,12 +61,7 @@ _NOTE = re.compile(r"[（(][^（()）]*[）)]\W*$")
 _QUALIFIED = re.compile(f"[{HAN}]{{0,4}}?(题名|标题|文号|责任者|保管期限|成文日期)[a-z]*")
 _LOOSEST = 99
 LIKE_A_TITLE = re.compile(f"(?:[{HAN}][^{HAN}]*){{8}}")
-_REMARKS = re.compile("注|说明|摘要|意见|单位|部门|机[构关]|位置|地点|note|remark", re.I)
 _LETTERS = re.compile("[A-Za-z]{1,3}")
-
-
-class NoHeader(BadInput):
-    """The table has no column that could be classified."""
 
 
 @lru_cache(maxsize=4096)
@@ -95,14 +91,55 @@ def _meaning(header: str) -> tuple[str, int] | None:
     return None
 
 
-class Headers:
-    """The known headers, together with the user's own mapping of field to header or letter."""
+def is_surest(header: str) -> bool:
+    meaning = _meaning(header)
+    return meaning is not None and meaning[1] < 2
 
-    def __init__(self, mapping: Mapping[str, str] | None = None) -> None:
+
+class Headers:
+    """The known headers, together with the user's own mapping of field to header or letter.
+
+    `optional` are the fields whose mapping fits some table that was sent, so that the others
+    need not fit. With `choice`, only that sheet is read.
+    """
+
+    def __init__(
+        self,
+        mapping: Mapping[str, str] | None = None,
+        optional: Collection[str] = (),
+        choice: SheetChoice | None = None,
+    ) -> None:
         self.mapping = dict(mapping or {})
         if unknown := sorted(self.mapping.keys() - _SYNONYMS.keys()):
             raise BadInput(f"`{unknown[0]}` is not a field: choose from {', '.join(FIELDS)}")
+        self.choice = choice
+        self._optional = optional
         self._own = {_key(header): field for field, header in self.mapping.items() if header}
+        self.letters = {
+            field: wanted.upper()
+            for field, wanted in self.mapping.items()
+            if _LETTERS.fullmatch(wanted)
+        }
+
+    def fitting_fields(self, row: Sequence[str], is_sheet: bool = True) -> set[str]:
+        """The mapped fields whose column a table with this header has.
+
+        A letter does not fit where a known header says otherwise.
+        """
+        meant = [meaning[0] if (meaning := _meaning(header)) else None for header in row]
+        fitting = {field for field, wanted in self.mapping.items() if _named(wanted, row)}
+        for field, wanted in self.letters.items() if is_sheet else ():
+            for column in _lettered(wanted, row):
+                if meant[column] == field or not (meant[column] or field in meant):
+                    fitting.add(field)
+        return fitting
+
+    def fitted_to(self, row: Sequence[str], is_sheet: bool = True) -> "Headers":
+        """Without the part of the mapping that is meant for other tables."""
+        if not self._optional:
+            return self
+        unfitting = set(self._optional) - self.fitting_fields(row, is_sheet)
+        return Headers({key: self.mapping[key] for key in self.mapping if key not in unfitting})
 
     def field_of(self, header: str) -> str | None:
         if self._own and len(header) <= 10 * _LONGEST_HEADER and _key(header) in self._own:
@@ -134,21 +171,22 @@ class Headers:
             columns[field] = surest[0]
         return columns
 
-    def check_for_unknown_title(
-        self, header: Sequence[str], fields: Mapping[str, int], rows: Iterable[Sequence[object]]
-    ) -> None:
-        """Do not classify by 文号 alone while the titles stand under an unknown header."""
-        if fields.keys() & (CONTENT_FIELDS - {"doc_number"}) or "title" in self.mapping:
-            return
-        for row in rows:
-            for name, cell in zip(header, row, strict=False):
-                is_free = not self.is_header(name) and not _REMARKS.search(name)
-                if is_free and LIKE_A_TITLE.search(str(cell)[:_LONGEST_HEADER]):
-                    raise no_header(header)
+    def locate_in_data(self, row: Sequence[str]) -> dict[str, int]:
+        """The mapped fields' columns where there is no header. A letter is then only a letter."""
+        columns = {}
+        for field, wanted in self.mapping.items():
+            if found := _lettered(wanted, row) or _named(wanted, row):
+                columns[field] = found[0]
+            elif wanted:
+                raise _no_column(field, wanted, row)
+        return columns
+
+    def lettered_columns(self, row: Sequence[str]) -> set[int]:
+        return {column for wanted in self.letters.values() for column in _lettered(wanted, row)}
 
 
-def no_header(row: Sequence[str]) -> NoHeader:
-    return NoHeader(
+def no_header(row: Sequence[str]) -> BadInput:
+    return BadInput(
         f"No title column was found among {_listed(row)}. Head it 题名, or map it: "
         "--column title=HEADER, or --column title=B by its letter"
     )
@@ -160,17 +198,27 @@ def column_letters(column: int) -> str:
 
 
 def _mapped_column(field: str, wanted: str, row: Sequence[str], is_sheet: bool) -> int | None:
-    found = [column for column, header in enumerate(row) if header == wanted] or [
-        column for column, header in enumerate(row) if header and _key(header) == _key(wanted)
-    ]
+    found = _named(wanted, row)
     if len(found) > 1:
         raise _ambiguous(field, found, row, is_sheet)
-    if not found and is_sheet:
-        if _LETTERS.fullmatch(wanted):
-            found = [at for at in range(len(row)) if column_letters(at) == wanted.upper()]
-        if not found:
-            raise NoHeader(f"There is no column “{wanted}” for `{field}` among {_listed(row)}")
+    if not found and is_sheet and not (found := _lettered(wanted, row)):
+        raise _no_column(field, wanted, row)
     return found[0] if found else None
+
+
+def _named(wanted: str, row: Sequence[str]) -> list[int]:
+    filled = [(column, header) for column, header in enumerate(row) if header and wanted]
+    return [column for column, header in filled if header == wanted] or [
+        column for column, header in filled if _key(header) == _key(wanted)
+    ]
+
+
+def _lettered(wanted: str, row: Sequence[str]) -> list[int]:
+    return [column for column in range(len(row)) if column_letters(column) == wanted.upper()]
+
+
+def _no_column(field: str, wanted: str, row: Sequence[str]) -> BadInput:
+    return BadInput(f"There is no column “{wanted}” for `{field}` among {_listed(row)}")
 
 
 def _ambiguous(field: str, columns: list[int], row: Sequence[str], is_sheet: bool) -> BadInput:

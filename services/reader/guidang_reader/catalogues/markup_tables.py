@@ -8,7 +8,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from guidang_reader.limits import MAX_TABLE_TAGS
 from guidang_reader.xml_parts import parse_xml
 from guidang_shared.errors import TooLarge
-from guidang_shared.tables.reading import MAX_COLUMNS, MAX_ROWS, Sheet, number_rows
+from guidang_shared.tables.reading import (
+    MAC_EPOCH,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    USUAL_EPOCH,
+    Sheet,
+    number_rows,
+)
 from guidang_shared.text.html_limits import check_limits
 
 # A cell's text, its column if it states one, and the rows and columns that it spans.
@@ -20,16 +27,37 @@ def html_sheets(text: str) -> Iterator[Sheet]:
     check_limits(text, MAX_TABLE_TAGS)
     rows = (
         (None, [_html_cell(cell) for cell in row.iter() if cell.tag in ("td", "th")])
-        for row in LexborHTMLParser(text).css("tr")
-        if row.css_first("table") is None
+        for row in _html_rows(LexborHTMLParser(text))
     )
     yield Sheet(None, number_rows(_grid(rows)))
 
 
+def _html_rows(page: LexborHTMLParser) -> Iterator[LexborNode]:
+    """A row that holds a table only lays out the page, unless it is as wide as a row above it."""
+    inner: set[LexborNode] = set()
+    last: LexborNode | None = None
+    for row in page.css("tr"):
+        if inner and row in inner:
+            continue
+        if row.css_first("table") is not None:
+            if last is None or not _are_alike(row, last):
+                continue
+            inner = set(row.css("tr"))
+        yield (last := row)
+
+
+def _are_alike(*rows: LexborNode) -> bool:
+    widths = {sum(cell.tag in ("td", "th") for cell in row.iter()) for row in rows}
+    tables = {row.parent.parent for row in rows if row.parent}
+    return len(widths) == len(tables) == 1 and widths != {1}
+
+
 def xml_sheets(data: bytes) -> Iterator[Sheet]:
-    for sheet in parse_xml(data).iter("Worksheet"):
+    workbook = parse_xml(data)
+    epoch = USUAL_EPOCH if workbook.find("ExcelWorkbook/Date1904") is None else MAC_EPOCH
+    for sheet in workbook.iter("Worksheet"):
         rows = ((_index(row), list(map(_xml_cell, row.iter("Cell")))) for row in sheet.iter("Row"))
-        yield Sheet(sheet.get("Name"), number_rows(_grid(rows)))
+        yield Sheet(sheet.get("Name"), number_rows(_grid(rows)), epoch=epoch)
 
 
 def _html_cell(cell: LexborNode) -> _Span:

@@ -6,11 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from guidang_reader.catalogues.date_cells import date_text
 from guidang_reader.catalogues.headers import column_letters
 from guidang_shared.documents import Document, Rejected, Source, parse_document
 from guidang_shared.errors import BadInput
+from guidang_shared.sheet_reports import SheetReport
 from guidang_shared.tables.own_columns import column_keys, keep_cell
-from guidang_shared.tables.reading import cell_text
+from guidang_shared.tables.reading import USUAL_EPOCH, cell_text
 
 _DITTO = frozenset(
     {"同上", "同上。", "同 上", "同前", "（同上）", "(同上)", "〃", "″", '"', "”", "ditto"}
@@ -25,7 +27,10 @@ STAND_INS = _DITTO | NOTHING
 
 
 class RowReader:
-    def __init__(self, header: Sequence[str], fields: Mapping[str, int]) -> None:
+    def __init__(
+        self, header: Sequence[str], fields: Mapping[str, int], epoch: datetime.date = USUAL_EPOCH
+    ) -> None:
+        self._epoch = epoch
         self._keys = column_keys(header)
         self._fields = list(fields.items())
         # 档号 or 序号 serves as the id, but stays in the metadata under its own name too.
@@ -46,13 +51,21 @@ class RowReader:
             elif (text := cell_text(cell)) in _DITTO:
                 if field in above:
                     values[field] = above[field]
+                elif field == "date":
+                    values[field] = text  # So that the record is marked.
             elif text.startswith('="') and text.endswith('"', 2):
                 values[field] = text[2:-1]  # Exporters write ="007", so that Excel keeps the zeros.
-            elif field == "date" and isinstance(cell, float):
-                values[field] = text.removesuffix(".1")  # As a number, 2015.10 is 2015.1 too.
             elif text and text not in NOTHING:
-                values[field] = text
+                values[field] = date_text(cell, self._epoch) if field == "date" else text
         return values
+
+    def ditto_warnings(self, cells: Sequence[Any], number: int) -> list[str]:
+        """For a row that has none above it."""
+        return [
+            f"Row {number} repeats the `{field}` of the row above, but there is none"
+            for field, column in self._fields
+            if isinstance(cell := cells[column], str) and cell.strip() in _DITTO
+        ]
 
     def document(
         self, values: dict[str, Any], cells: Sequence[Any], source: Source, unit: str = "Row"
@@ -88,7 +101,9 @@ def _plain(cell: Any) -> Any:
     return cell_text(cell) if isinstance(cell, datetime.date) else keep_cell(cell)
 
 
-def without_undecoded(items: Iterable[Document | Rejected]) -> Iterator[Document | Rejected]:
+def without_undecoded(
+    items: Iterable[Document | Rejected | SheetReport],
+) -> Iterator[Document | Rejected | SheetReport]:
     """For a catalogue with a few bytes in another encoding: their rows fail, and only they."""
     for item in items:
         if isinstance(item, Document) and any(

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import groupby
 
 from guidang_reader.labels import label_by_folder
-from guidang_reader.reading import read_file, read_scan
+from guidang_reader.notes import Notes
+from guidang_reader.reading import headers_for, read_file, read_scan
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.errors import BadInput
@@ -20,20 +21,24 @@ _CAUSES_SHOWN = 3
 def read_uploads(request: Train, on_item: Callable[[], None]) -> tuple[list[Document], list[str]]:
     """The labelled documents, and notes on the rest. Raises BadInput if files gave none."""
     items: list[Document | Rejected] = []
+    unread = Notes()
+    headers = headers_for(((file.name, file.content) for file in request.files), request.columns)
     # The files of a dropped folder are named by their paths, and are labelled together.
     for root, files in groupby(request.files, lambda file: file.name.partition("/")[0]):
         read = []
         for file in files:
-            for item in read_file(file.name, file.content, request.columns):
+            for item in read_file(file.name, file.content, headers, unread.add):
                 read.append(read_scan(item) if isinstance(item, Scan) else item)
                 on_item()
         items += label_by_folder(root, read)
     documents = [item for item in items if isinstance(item, Document)]
     causes = Counter(item.error for item in items if isinstance(item, Rejected))
     notes = [f"Left out ({count:,}): {cause}" for cause, count in causes.most_common(_CAUSES_SHOWN)]
+    if others := causes.total() - sum(count for _, count in causes.most_common(_CAUSES_SHOWN)):
+        notes.append(f"Left out for other causes: {others:,}")
     if items and not documents:
         raise BadInput("; ".join(cause for cause, _ in causes.most_common(_CAUSES_SHOWN)))
-    return documents, notes
+    return documents, notes + unread.lines()
 
 
 def as_example(prefix: str, document: Document, record: Record) -> Document:
