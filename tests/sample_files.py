@@ -1,5 +1,6 @@
 """Small files of each format, made on the spot."""
 
+import csv
 import io
 import zipfile
 from pathlib import Path
@@ -26,6 +27,11 @@ NOTICE = [
 def read(name, data, columns=None, on_report=None):
     data = data.encode() if isinstance(data, str) else data
     return list(read_file(name, data, headers_for([(name, data)], columns), on_report))
+
+
+def as_csv(rows, separator=","):
+    csv.writer(out := io.StringIO(), delimiter=separator).writerows(rows)
+    return out.getvalue()
 
 
 def workbook(sheets, merges=(), hidden=()):

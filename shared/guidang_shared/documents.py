@@ -73,16 +73,22 @@ class PostedDocument(Struct, forbid_unknown_fields=True, gc=False):
 
 def parse_document(value: object, source: Source | None = None) -> Document:
     """Check one decoded JSON value. The error names the field or the limit."""
+    document = parse_fields(value, source)
+    if not any(
+        part and not part.isspace()
+        for part in (document.title, document.doc_number, document.text, document.html)
+    ):
+        raise BadInput("The document is empty: give one of `title`, `doc_number`, `text` or `html`")
+    return document
+
+
+def parse_fields(value: object, source: Source | None = None) -> Document:
+    """Some of a document's fields, which need not be enough to classify it."""
     try:
         posted = msgspec.convert(value, PostedDocument)
     except msgspec.ValidationError as error:
         kind = TooLarge if "of length <=" in str(error) else BadInput
         raise kind(str(error).replace("`$.", "`")) from None
-    if not any(
-        part and not part.isspace()
-        for part in (posted.title, posted.doc_number, posted.text, posted.html)
-    ):
-        raise BadInput("The document is empty: give one of `title`, `doc_number`, `text` or `html`")
     if posted.metadata:
         _check_metadata(posted.metadata)
     return Document(

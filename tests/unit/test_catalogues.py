@@ -1,7 +1,5 @@
-import csv
 import datetime
 import hashlib
-import io
 import json
 
 import pytest
@@ -12,16 +10,11 @@ from guidang_reader.reading import table_header
 from guidang_shared.documents import Document, Rejected, Source
 from guidang_shared.tables import reading as tables
 from guidang_shared.tables.delimited import split_rows
-from tests.sample_files import read, workbook, zipped
+from tests.sample_files import as_csv, read, workbook, zipped
 
 HEADER = ["序号", "题名", "文号", "责任者", "日期"]
 FIRST = ["001", "关于开展安全生产大检查的通知", "岚烟办〔2015〕12号", "办公室", "20150422"]
 SECOND = ["002", "关于任免干部的决定，附名单", "岚烟党〔2015〕3号", "党委", "20150507"]
-
-
-def as_csv(rows, separator=","):
-    csv.writer(out := io.StringIO(), delimiter=separator).writerows(rows)
-    return out.getvalue()
 
 
 def fields(items):

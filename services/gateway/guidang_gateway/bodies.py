@@ -2,16 +2,17 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 from flask import request
+from msgspec.structs import replace
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 
 from guidang_gateway.access import caller
-from guidang_shared.documents import Document, Rejected, parse_document
+from guidang_shared.documents import Document, Rejected, parse_document, parse_fields
 from guidang_shared.errors import BadInput, TooLarge
 from guidang_shared.json_lines import (
     MAX_DOCUMENT_BYTES,
@@ -20,10 +21,12 @@ from guidang_shared.json_lines import (
     read_json_values,
 )
 from guidang_shared.register.intake.originals import Original
-from guidang_shared.uploads import MAX_FILE_BYTES, holds_many
+from guidang_shared.uploads import MAX_FILE_BYTES, holds_many, may_hold_many
 
 MAX_ARRAY_BYTES = 64 * 1024 * 1024
 MAX_BATCH_BYTES = 8 * 1024**3
+# Those of a document that may be sent as text beside its file.
+FORM_FIELDS = ("id", "title", "doc_number", "author", "date", "category", "retention")
 
 _JSON_LINES = ("application/x-ndjson", "application/jsonl", "application/x-jsonlines")
 
@@ -65,11 +68,15 @@ class Body:
             raise BadInput("Expected an array of documents; send one document to /v1/documents")
         return read_json_values(values)
 
-    def files(self, limit: int = MAX_BATCH_BYTES) -> Iterator[Original]:
+    def files(
+        self, limit: int = MAX_BATCH_BYTES, fields: Sequence[str] = ("columns",)
+    ) -> Iterator[Original]:
+        """`fields` are those that the form may have beside its files."""
         request.max_content_length = limit
         uploads = [upload for _, upload in request.files.items(multi=True)]
         if not uploads:
             raise BadInput("The form has no `file`, or was cut short")
+        _check_form(fields)
         mapping = _column_mapping()
         for upload in uploads:
             name, content = _name(upload), upload.read(MAX_FILE_BYTES + 1)
@@ -81,12 +88,18 @@ class Body:
             yield Original(caller().name, name, content, mapping)
 
     def _one_file(self) -> Original:
-        first, *others = self.files(MAX_FILE_BYTES + (1 << 20))
+        known = ("columns", *FORM_FIELDS, "metadata")
+        first, *others = self.files(MAX_FILE_BYTES + (1 << 20), known)
         if others:
             raise BadInput("This route takes one file; send several to /v1/batches")
         if holds_many(first.name):
             raise BadInput(f"{first.name} is a file of many records; send it to /v1/batches")
-        return first
+        if first.column_mapping and not may_hold_many(first.name):
+            raise BadInput(f"`columns` is for a table, and {first.name} is one document")
+        if not (fields := _form_fields()):
+            return first
+        self._digest.update(msgspec.json.encode(fields))
+        return replace(first, fields=parse_fields(fields))
 
     def _json(self, limit: int) -> object:
         data = whole_body(limit)
@@ -123,6 +136,29 @@ class _Digesting(io.RawIOBase):
 
 def _name(upload: FileStorage) -> str:
     return "".join(filter(str.isprintable, upload.filename or ""))[-500:] or "unnamed"
+
+
+def _check_form(known: Sequence[str]) -> None:
+    for name, values in request.form.lists():
+        if name not in known:
+            takes = ", ".join(("file", *known))
+            raise BadInput(
+                f"The form field `{name[:60]}` is not used here; this route takes {takes}"
+            )
+        if len(values) > 1:
+            raise BadInput(f"The form field `{name}` is given more than once")
+
+
+def _form_fields() -> dict[str, object]:
+    """A blank field counts as not given, since a form sends its empty boxes too."""
+    form = {name: value for name, value in request.form.items() if value.strip()}
+    fields: dict[str, object] = {name: form[name] for name in FORM_FIELDS if name in form}
+    if "metadata" in form:
+        try:
+            fields["metadata"] = decode_json(form["metadata"].encode())
+        except BadInput as error:
+            raise BadInput(f"`metadata` must be a JSON object: {error}") from None
+    return fields
 
 
 def _column_mapping() -> dict[str, str]:

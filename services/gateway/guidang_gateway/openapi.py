@@ -8,6 +8,7 @@ from flask_smorest import Api, Blueprint
 from marshmallow import Schema, fields
 
 from guidang_gateway.access import any_role
+from guidang_gateway.bodies import FORM_FIELDS
 from guidang_gateway.views import as_json
 
 _TEMPLATE = "#/components/schemas/{name}"
@@ -33,16 +34,21 @@ def returns(kind: Any, description: str, media: str = "application/json") -> dic
 
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
-FILES = {
-    "schema": {
-        "type": "object",
-        "required": ["file"],
-        "properties": {
-            "file": BINARY["schema"],
-            "columns": {"type": "string", "description": 'JSON, such as {"title": "题名"}'},
-        },
-    }
-}
+
+
+def _form(**properties: dict[str, str]) -> dict[str, Any]:
+    properties = {"file": BINARY["schema"], **properties}
+    return {"schema": {"type": "object", "required": ["file"], "properties": properties}}
+
+
+_COLUMNS = {"type": "string", "description": 'JSON, such as {"title": "题名"}'}
+FILE = _form()
+FILES = _form(columns=_COLUMNS)
+FILE_WITH_FIELDS = _form(
+    columns=_COLUMNS,
+    metadata={"type": "string", "description": "A JSON object"},
+    **{name: {"type": "string", "description": "Wins over the file's own"} for name in FORM_FIELDS},
+)
 
 
 def register_api(app: Flask, version: str, blueprints: list[Blueprint]) -> None:

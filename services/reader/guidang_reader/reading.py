@@ -117,7 +117,7 @@ def scan_within(name: str, data: bytes, member: str | None) -> Scan:
     """The file itself, or the one inside a ZIP file that a document's `Source.file` names."""
     while member and member != name and binary_format(data) is Format.ZIP:
         for inner, load in Unpacking().members(name, data):
-            if load and f"{member}/".startswith(f"{inner}/"):
+            if f"{member}/".startswith(f"{inner}/"):
                 name, data = inner, load()
                 break
         else:
@@ -174,7 +174,7 @@ def _items(
     elif depth == limits.MAX_ZIP_DEPTH:
         raise TooLarge(f"ZIP files are nested more than {limits.MAX_ZIP_DEPTH} deep")
     else:
-        for member, unpack in unpacking.members(name, data):
+        for member, unpack in unpacking.entries(name, data):
             if unpack:
                 yield from _read(member, unpack, headers, unpacking, depth + 1)
             else:
@@ -217,8 +217,7 @@ def _all_openings(
         elif depth < limits.MAX_ZIP_DEPTH:
             for member, unpack in unpacking.members(name, data):
                 with suppress(BadInput):
-                    content = unpack() if unpack else b""
-                    yield from _all_openings(member, content, headers, unpacking, depth + 1)
+                    yield from _all_openings(member, unpack(), headers, unpacking, depth + 1)
 
 
 def _openings(name: str, data: bytes, headers: Headers) -> Iterator[Opening]:

@@ -1,23 +1,28 @@
 """The reader turns uploaded files into documents. Scans go to the OCR role's own queue."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 from typing import Any
 
 import msgspec
 
-from guidang_reader.reading import read_file, read_scan, scan_within
+from guidang_reader.catalogues.headers import Headers
+from guidang_reader.reading import headers_for, read_file, read_scan, read_sheet, scan_within
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
-from guidang_shared.errors import BadInput
+from guidang_shared.errors import BadInput, NotFound
 from guidang_shared.queue.worker import Service, Worker
 from guidang_shared.register import ids
+from guidang_shared.register.database import Register
 from guidang_shared.register.intake import entering
 from guidang_shared.register.intake.documents import Chunk, in_chunks
-from guidang_shared.register.intake.originals import original_of
+from guidang_shared.register.intake.originals import Original, files_of_batch, original_of
+from guidang_shared.register.intake.sheets import PlacedReport, row_id, sheet_to_read_again
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.work import leases
 from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle, attachment
+from guidang_shared.sheet_reports import SheetReport
 
 Items = Iterator[Document | Rejected | Scan]
 # Each chunk with the id of its file.
@@ -31,19 +36,58 @@ def read(worker: Worker) -> None:
             if lease.bundles[0].batch_id:
                 _read_for_batch(worker, lease)
             else:
-                _read_lone(worker, lease.token, *_open(worker, lease.bundles[0]))
+                _read_lone(worker, lease.token, _File(worker.register, lease.bundles[0]))
 
 
-def _open(worker: Worker, file: Bundle) -> tuple[str, Items]:
-    original = original_of(worker.register, file.first_id)
-    items = read_file(original.name, original.content, original.column_mapping or None)
-    return original.name, items
+class _File:
+    """An upload's items, or those of the sheet that is read again. `reports` grows with them."""
+
+    def __init__(self, register: Register, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.reports: list[PlacedReport] = []
+        self._register = register
+        self.again = sheet_to_read_again(register, bundle)
+        # How many of the file's ids lie before the first item's.
+        self.start = self._count = self.again.start if self.again else 0
+
+    def items(self, original: Original) -> Items:
+        for item in self._read(original):
+            if self._count == ids.MAX_ROWS - 1:
+                cause = f"Only the first {self._count:,} rows of a file are read"
+                yield Rejected(cause, source=Source(original.name))
+                return
+            self._count += 1
+            yield item
+
+    def _read(self, original: Original) -> Items:
+        name, content = original.name, original.content
+        try:
+            if self.again and self.again.choice:
+                return read_sheet(name, content, self.again.choice, self._add_report)
+            columns = tuple(original.column_mapping.items())
+            headers = _headers(self._register, ids.at(self.bundle.first_id, 0), columns)
+        except (BadInput, NotFound) as error:
+            return iter([Rejected(str(error), source=Source(name))])
+        return read_file(name, content, headers, self._add_report)
+
+    def _add_report(self, report: SheetReport) -> None:
+        self.reports.append(PlacedReport(report, self._count))
 
 
-def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
+@lru_cache(maxsize=64)
+def _headers(register: Register, batch_id: str, columns: tuple[tuple[str, str], ...]) -> Headers:
+    return headers_for(files_of_batch(register, batch_id), dict(columns))
+
+
+def _read_lone(worker: Worker, token: str, file: _File) -> None:
+    original = original_of(worker.register, file.bundle.first_id)
+    items, source = file.items(original), Source(original.name)
     item = next(items)
     if next(items, None):
-        item = Rejected("A file of many records: send it to /v1/batches", source=Source(name))
+        item = Rejected("A file of many records: send it to /v1/batches", source=source)
+    elif original.column_mapping and not (file.reports or isinstance(item, Rejected)):
+        cause = f"`columns` is for a table, and {original.name} is one document"
+        item = Rejected(cause, source=source)
     if isinstance(item, Scan):
         entering.pass_to_ocr(worker.register, token, msgspec.msgpack.encode(item))
         worker.broker.wake("ocr")
@@ -53,7 +97,8 @@ def _read_lone(worker: Worker, token: str, name: str, items: Items) -> None:
 
 def _read_for_batch(worker: Worker, lease: leases.Lease) -> None:
     register, token = worker.register, lease.token
-    for step in _steps(worker, lease.bundles):
+    files = [_File(register, bundle) for bundle in lease.bundles]
+    for step in _steps(worker, files):
         if worker.stopping.is_set():
             return leases.release(register, token)
         if isinstance(step, list):
@@ -65,21 +110,22 @@ def _read_for_batch(worker: Worker, lease: leases.Lease) -> None:
         if not added:
             return None
         worker.broker.wake(role)
-    return entering.finish_files(register, token)
+    reports = {file.bundle.first_id: file.reports for file in files if file.reports or file.again}
+    return entering.finish_files(register, token, reports)
 
 
-def _steps(worker: Worker, files: list[Bundle]) -> Iterator[Rows | tuple[str, Scan]]:
+def _steps(worker: Worker, files: list[_File]) -> Iterator[Rows | tuple[str, Scan]]:
     """What each transaction stores, in order: about a lot of rows, or one scan."""
     rows: Rows = []
     for file in files:
         for part in _parts(worker, file):
             if isinstance(part, Chunk):
-                rows.append((file.first_id, part))
+                rows.append((file.bundle.first_id, part))
             if rows and (isinstance(part, Scan) or _fill_a_lot(rows)):
                 yield rows
                 rows = []
             if isinstance(part, Scan):
-                yield file.first_id, part
+                yield file.bundle.first_id, part
     if rows:
         yield rows
 
@@ -91,8 +137,9 @@ def _fill_a_lot(rows: Rows) -> bool:
     )
 
 
-def _parts(worker: Worker, file: Bundle) -> Iterator[Chunk | Scan]:
-    unread = _after_bookmark(worker, file, _within_limit(*_open(worker, file)))
+def _parts(worker: Worker, file: _File) -> Iterator[Chunk | Scan]:
+    items = file.items(original_of(worker.register, file.bundle.first_id))
+    unread = _after_bookmark(worker, file, items)
     run: Any
     for are_scans, run in groupby(unread, lambda item: isinstance(item, Scan)):
         if are_scans:
@@ -101,12 +148,12 @@ def _parts(worker: Worker, file: Bundle) -> Iterator[Chunk | Scan]:
             yield from in_chunks(run)
 
 
-def _after_bookmark(worker: Worker, file: Bundle, items: Items) -> Items:
+def _after_bookmark(worker: Worker, file: _File, items: Items) -> Items:
     """Skip the rows stored before. If a parser failed in one pass only, they no longer line up."""
-    if file.size:
-        item = next(islice(items, file.size - 1, None), None)
+    if stored := file.bundle.size - file.start:
+        item = next(islice(items, stored - 1, None), None)
         source = Source(item.name) if isinstance(item, Scan) else item and item.source
-        last_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size - 1)
+        last_id = row_id(file.bundle.first_id, file.bundle.size - 1)
         if source != _source_of(worker, last_id):
             raise BadInput("The file did not read as it did before")
     return items
@@ -115,13 +162,6 @@ def _after_bookmark(worker: Worker, file: Bundle, items: Items) -> Items:
 def _source_of(worker: Worker, document_id: str) -> Source | None:
     item = find_entry(worker.register, document_id, with_item=True).item
     return item.source if item else None
-
-
-def _within_limit(name: str, items: Items) -> Items:
-    most = ids.MAX_ROWS - 1
-    yield from islice(items, most)
-    if next(items, None):
-        yield Rejected(f"Only the first {most:,} rows of a file are read", source=Source(name))
 
 
 def recognise(worker: Worker) -> None:

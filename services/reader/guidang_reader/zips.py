@@ -18,6 +18,8 @@ _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
 
 CLUTTER = "Hidden, or left by the system or by Office"
 
+Load = Callable[[], bytes]
+
 
 def is_clutter(name: str) -> bool:
     """What Windows, macOS and Office leave in a folder."""
@@ -30,8 +32,12 @@ class Unpacking:
     def __init__(self) -> None:
         self._members = self._bytes = 0
 
-    def members(self, name: str, data: bytes) -> Iterator[tuple[str, Callable[[], bytes] | None]]:
-        """Each file's full name and a way to read it, in order of name. Clutter has no way."""
+    def members(self, name: str, data: bytes) -> Iterator[tuple[str, Load]]:
+        """Each file's full name and a way to read it, in order of name."""
+        return ((inner, load) for inner, load in self.entries(name, data) if load)
+
+    def entries(self, name: str, data: bytes) -> Iterator[tuple[str, Load | None]]:
+        """The members, and among them the clutter, which has no way to read it."""
         archive = open_zip(data)
         members = archive.infolist()
         self._members += len(members)
@@ -40,17 +46,24 @@ class Unpacking:
             raise TooLarge(f"The ZIP file holds more than {MAX_ZIP_MEMBERS:,} files")
         if self._bytes > MAX_UNPACKED_BYTES:
             raise TooLarge(f"The ZIP file unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
-        paths = [path.replace("\\", "/") for path in _names(members)]
-        seen: Counter[str] = Counter()
-        for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0]):
-            if path.endswith("/"):
+        named = None
+        for path, member in _member_paths(members):
+            if not path or path.endswith("/"):
                 continue
-            clutter = _clutter_in(path)
-            seen[path := (clutter or path).lstrip("/")] += 1
-            if not clutter:
-                yield f"{name}/{_numbered(path, seen[path])}", partial(unpack, archive, member)
-            elif seen[path] == 1:
-                yield f"{name}/{path}", None
+            if not (clutter := _clutter_in(path)):
+                yield f"{name}/{path}", partial(unpack, archive, member)
+            elif clutter != named:
+                named = clutter
+                yield f"{name}/{clutter}", None
+
+
+def _member_paths(members: list[zipfile.ZipInfo]) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+    """Each entry under the path that a document's source gives it, in order of name."""
+    paths = [path.replace("\\", "/") for path in _names(members)]
+    seen: Counter[str] = Counter()
+    for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0]):
+        seen[path := path.lstrip("/")] += 1
+        yield path if path.endswith("/") else _numbered(path, seen[path]), member
 
 
 def _clutter_in(path: str) -> str | None:

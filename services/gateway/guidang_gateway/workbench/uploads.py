@@ -18,7 +18,7 @@ _sandbox = Sandbox(max_bytes=4 * 1024**3)
 
 
 def uploaded_file() -> Original:
-    first, *others = islice(Body().files(MAX_FILE_BYTES + (1 << 20)), 2)
+    first, *others = islice(Body().files(MAX_FILE_BYTES + (1 << 20), fields=()), 2)
     if others:
         raise BadInput("This route takes one file")
     return first
@@ -32,9 +32,13 @@ def blaming_the_file() -> Iterator[None]:
         raise BadInput(f"The file could not be read: its parser {error}") from None
 
 
-def parse(function: Callable[[bytes], T]) -> T:
+def in_sandbox(function: Callable[..., T], *args: object) -> T:
     with blaming_the_file():
-        return _sandbox.call(function, uploaded_file().content, seconds=_SECONDS)
+        return _sandbox.call(function, *args, seconds=_SECONDS)
+
+
+def parse(function: Callable[[bytes], T]) -> T:
+    return in_sandbox(function, uploaded_file().content)
 
 
 def parse_rows(function: Callable[[bytes], Iterator[T]]) -> Iterator[T]:

@@ -115,9 +115,10 @@ class _SheetReader:
                 yield item
         # A printed catalogue repeats its header on each page.
         header_cells = _USUAL_TITLE_HEADERS.union(
-            cell for _, cells in first_rows[:start] for cell in cells
-            if self._headers.field_of(cell_text(cell)) in CONTENT_FIELDS
-        ) | {header.names[at] for field, at in header.fields.items() if field == "title"} - {""}  # fmt: skip
+            cell for _, cells in first_rows[header.rows.start : start]
+            for field, at in header.fields.items()
+            if field in CONTENT_FIELDS and at < len(cells) and (cell := cells[at]) != ""
+        )  # fmt: skip
         own_rows = texts[header.rows.start : start]
         for row in own_rows:
             self._furniture.note_title_row(row)
@@ -225,7 +226,7 @@ class _SheetReader:
             ]
             error = f"Row {number} is empty under {' and '.join(names)}"
             return self._reader.rejected(error, values, cells, source)
-        if not self._above:
+        if CONTENT_FIELDS.isdisjoint(self._above):
             self._warnings += self._reader.ditto_warnings(cells, number)
         self._above = values
         if (at := self._year_column) is not None and cells[at] != "" and "date" in values:

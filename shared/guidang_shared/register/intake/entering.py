@@ -1,6 +1,6 @@
 """Entering rows in the register, whether they were posted or read from a file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 
 import msgspec
@@ -11,6 +11,8 @@ from guidang_shared.records import failed_record
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import Arrival, Chunk, in_chunks, insert_documents
+from guidang_shared.register.intake.form_fields import with_form_fields
+from guidang_shared.register.intake.sheets import PlacedReport, store_reports
 from guidang_shared.register.schema import bundles, documents, originals
 from guidang_shared.register.work.bundles import (
     Bundle,
@@ -45,11 +47,10 @@ def file_chunk(connection: Connection, owner: str, chunk: Chunk, work: Bundle) -
     return len(failed)
 
 
-def placeholder(file: str, role: str) -> Chunk:
+def placeholder(file: str, role: str, own_id: str | None = None) -> Chunk:
     """Stands in for a document whose file has yet to be read."""
-    return next(
-        in_chunks([Rejected("The file has not been read", source=Source(file), retry_at=role)])
-    )
+    unread = Rejected("The file has not been read", own_id, Source(file), retry_at=role)
+    return next(in_chunks([unread]))
 
 
 def _insert_documents(
@@ -103,10 +104,15 @@ def _advance(connection: Connection, token: str, file_id: str, count: int) -> Bu
     return None
 
 
-def finish_files(register: Register, token: str) -> None:
-    """Count a lot's files, all of one batch, as read."""
+def finish_files(
+    register: Register, token: str, reports: Mapping[str, Sequence[PlacedReport]] = {}
+) -> None:
+    """Count a lot's files, all of one batch, as read. `reports` are by the file's id."""
     with register.write() as connection:
         if files := close_lease(connection, token):
+            for file in files:
+                if file.first_id in reports:
+                    store_reports(connection, file, reports[file.first_id])
             count_in_batch(register, connection, files[0].batch_id or "", unread_files=-len(files))
 
 
@@ -124,6 +130,7 @@ def replace_placeholder(register: Register, token: str, item: Document | Rejecte
     # A failure is a result. A document can be read again until its result is flushed.
     with register.write(durable=isinstance(item, Rejected)) as connection:
         for bundle in close_lease(connection, token):
+            item = with_form_fields(connection, bundle.first_id, item)
             if isinstance(item, Rejected):
                 item = msgspec.structs.replace(item, retry_at=bundle.role)
             (chunk,) = in_chunks([item])

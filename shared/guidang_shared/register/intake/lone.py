@@ -11,6 +11,7 @@ from guidang_shared.register import ids
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.intake.documents import Arrival, Chunk, in_chunks, insert_documents
 from guidang_shared.register.intake.entering import placeholder
+from guidang_shared.register.intake.form_fields import add_form_fields
 from guidang_shared.register.intake.group_commit import GroupCommit
 from guidang_shared.register.intake.idempotency import Earlier, find_earlier
 from guidang_shared.register.intake.originals import Original, add_original
@@ -72,4 +73,7 @@ def _enter(
     if isinstance(content, Document):
         return next(in_chunks([content])), "segmenter"
     add_original(connection, document_id, content)
-    return placeholder(content.name, "reader"), "reader"
+    if content.fields:
+        add_form_fields(connection, document_id, content.fields)
+    own_id = content.fields.id if content.fields else None
+    return placeholder(content.name, "reader", own_id), "reader"

@@ -1,11 +1,13 @@
 """Uploaded files, kept as they came."""
 
 import hashlib
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, insert, select
 
+from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
@@ -20,6 +22,8 @@ class Original(Struct, frozen=True):
     name: str
     content: bytes
     column_mapping: dict[str, str]
+    # What a lone file was sent with. `form_fields` keeps them.
+    fields: Document | None = None
 
 
 def add_original(connection: Connection, file_id: str, original: Original) -> None:
@@ -27,6 +31,16 @@ def add_original(connection: Connection, file_id: str, original: Original) -> No
     mapping = msgspec.json.encode(original.column_mapping)
     row = (file_id, original.owner, original.name, sha256, mapping, original.content)
     connection.execute(_ADD, dict(zip(originals.c.keys(), row, strict=True)))
+
+
+def files_of_batch(register: Register, batch_id: str) -> Iterator[tuple[str, bytes]]:
+    """Each one's name and content, fetched as they are taken."""
+    own = select(originals.c.id).where(originals.c.id.between(*ids.submission_range(batch_id)))
+    with register.read() as connection:
+        file_ids = connection.scalars(own.order_by(originals.c.id)).all()
+    for file_id in file_ids:
+        original = original_of(register, file_id)
+        yield original.name, original.content
 
 
 def original_of(register: Register, document_id: str) -> Original:

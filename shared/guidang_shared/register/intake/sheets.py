@@ -1,0 +1,158 @@
+"""How the tables of a batch's files were read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Row,
+    String,
+    Table,
+    delete,
+    exists,
+    select,
+    update,
+)
+
+from guidang_shared.documents import Rejected
+from guidang_shared.errors import NotFound
+from guidang_shared.register import ids
+from guidang_shared.register.database import Register, insert_rows
+from guidang_shared.register.intake.documents import decode_item
+from guidang_shared.register.schema import Id, bundles, documents, metadata
+from guidang_shared.register.work.bundles import Bundle
+from guidang_shared.sheet_reports import SheetChoice, SheetReport
+
+_SheetId = String(35).with_variant(String(35, collation="C"), "postgresql")
+
+# A file's rows are written once it has been read to its end. They hold no cell below a header.
+sheets = Table(
+    "sheets",
+    metadata,
+    # The file's id and a count, so that they sort in input order.
+    Column("id", _SheetId, primary_key=True),
+    Column(
+        "file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    # Its records' ids, counted from the file's. `stop` is null until a second reading has ended.
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer),
+    # How many ids the file had given out by then. None is given twice.
+    Column("ids_used", Integer, nullable=False),
+    Column("choice", LargeBinary),
+    Column("report", LargeBinary, nullable=False),
+)
+
+_encode = msgspec.json.Encoder().encode
+
+
+class PlacedReport(NamedTuple):
+    """`stop` counts the file's records up to the end of the sheet."""
+
+    report: SheetReport
+    stop: int
+
+
+class StoredSheet(NamedTuple):
+    id: str
+    file_id: str
+    start: int
+    stop: int | None
+    choice: SheetChoice | None
+    report: SheetReport
+
+    @property
+    def id_range(self) -> tuple[str, str]:
+        stop = ids.MAX_ROWS if self.stop is None else self.stop
+        return row_id(self.file_id, self.start), row_id(self.file_id, stop - 1)
+
+
+def row_id(file_id: str, offset: int) -> str:
+    return ids.at(file_id, ids.position_of(file_id) + offset)
+
+
+def store_reports(connection: Connection, file: Bundle, placed: Sequence[PlacedReport]) -> None:
+    """For a file that has been read to its end, or whose one sheet has been read again."""
+    if again := unfinished_sheet(connection, file.first_id):
+        # Only a parser that crashed gives no report, and its failure is the last record.
+        tables = (report for report, _ in placed if report.is_table)
+        report = next(tables, replace(again.report, state="failed"))
+        report = replace(report, records=file.size - again.start)
+        this = update(sheets).where(sheets.c.id == again.id)
+        connection.execute(this.values(stop=file.size, ids_used=file.size, report=_stored(report)))
+        return
+    rows = [
+        (f"{file.first_id}-{number:08}", file.first_id, stop - report.records, stop, file.size,
+         None, _stored(report))
+        for number, (report, stop) in enumerate(placed, 1)
+    ]  # fmt: skip
+    insert_rows(connection, sheets, rows)
+
+
+def _stored(report: SheetReport) -> bytes:
+    """A failure may quote cells, so it is kept only in the failed record."""
+    return _encode(replace(report, cause=None) if report.state == "failed" else report)
+
+
+def unfinished_sheet(connection: Connection, file_id: str) -> StoredSheet | None:
+    """The sheet that is being read again, or whose second reading was cut short."""
+    unfinished = select(sheets).where(sheets.c.file_id == file_id, sheets.c.stop.is_(None))
+    row = connection.execute(unfinished).first()
+    return _sheet(row) if row else None
+
+
+def sheet_to_read_again(register: Register, file: Bundle) -> StoredSheet | None:
+    if not file.size:
+        return None  # Only a file that has given records can have sheets.
+    with register.read() as connection:
+        return unfinished_sheet(connection, file.first_id)
+
+
+def list_sheets(
+    register: Register, batch_id: str, after: str | None, limit: int
+) -> list[StoredSheet]:
+    page = select(sheets).where(sheets.c.id.between(*ids.submission_range(batch_id)))
+    page = page.where(sheets.c.id > (after or "")).order_by(sheets.c.id).limit(limit)
+    with register.read() as connection:
+        return [_as_it_stands(connection, _sheet(row)) for row in connection.execute(page).all()]
+
+
+def find_sheet(connection: Connection, batch_id: str, sheet_id: str) -> StoredSheet:
+    of_batch = sheets.c.file_id.between(*ids.submission_range(batch_id))
+    row = connection.execute(select(sheets).where(sheets.c.id == sheet_id, of_batch)).first()
+    if row is None:
+        raise NotFound("No such sheet. A file's sheets go when one of its rows is deleted")
+    return _as_it_stands(connection, _sheet(row))
+
+
+def forget_member(connection: Connection, file_id: str, member: str) -> None:
+    """For a file that has been taken out of a stored ZIP file."""
+    rows = connection.execute(select(sheets).where(sheets.c.file_id == file_id)).all()
+    gone = [sheet.id for sheet in map(_sheet, rows) if sheet.report.file == member]
+    connection.execute(delete(sheets).where(sheets.c.id.in_(gone)))
+
+
+def _sheet(row: Row) -> StoredSheet:
+    choice = row.choice and msgspec.json.decode(row.choice, type=SheetChoice)
+    report = msgspec.json.decode(row.report, type=SheetReport)
+    return StoredSheet(row.id, row.file_id, row.start, row.stop, choice, report)
+
+
+def _as_it_stands(connection: Connection, sheet: StoredSheet) -> StoredSheet:
+    report = sheet.report
+    if sheet.stop is None:
+        waits = exists().where(bundles.c.first_id == sheet.file_id, bundles.c.role == "reader")
+        report = replace(report, state="reading" if connection.scalar(select(waits)) else "failed")
+    if report.state == "failed":
+        own = select(documents.c.rejected, documents.c.content)
+        own = own.where(documents.c.id.between(*sheet.id_range)).order_by(documents.c.id.desc())
+        last = connection.execute(own.limit(1)).first()
+        if last and isinstance(item := decode_item(*last), Rejected):
+            report = replace(report, cause=item.error)
+    return sheet._replace(report=report)
