@@ -4,12 +4,11 @@ import threading
 from types import SimpleNamespace
 
 import pytest
-from guidang_shared.register.work.cancelling import cancel_batch
 from sqlalchemy import select, update
 
 from guidang_reader import tasks
 from guidang_shared.errors import Conflict
-from guidang_shared.register import lookup, schema, snapshots
+from guidang_shared.register import lookup, schema
 from guidang_shared.register.batches import find_batch
 from guidang_shared.register.intake import entering
 from guidang_shared.register.intake.originals import Original
@@ -17,9 +16,10 @@ from guidang_shared.register.intake.rereading import read_again
 from guidang_shared.register.intake.sheets import list_sheets, sheets
 from guidang_shared.register.work import leases
 from guidang_shared.register.work.bundles import LOT_DOCUMENTS
+from guidang_shared.register.work.cancelling import cancel_batch
 from guidang_shared.register.work.retrying import retry_failed
 from guidang_shared.sheet_reports import SheetChoice
-from tests.integration.test_register import add_batch, claim, finish_all
+from tests.integration.test_register import active_snapshot, add_batch, claim, finish_all  # noqa: F401
 from tests.sample_files import as_csv, zipped
 
 LONG = [f"第{number}号检查记录" for number in range(LOT_DOCUMENTS + 5)]
@@ -45,7 +45,6 @@ def read(register, lots=None):
 
 @pytest.fixture
 def batch_id(register):
-    snapshots.start_with(register, "first", {}, b"content")
     batch_id = add_batch(register, [Original("owner", "z", zipped(FILES), {})])
     read(register)
     return batch_id
@@ -112,12 +111,12 @@ def test_a_sheet_with_a_numbered_record_stays(register, batch_id):
 
 
 def test_no_cell_of_a_sheet_without_a_header_is_kept_with_its_report(register, batch_id):
-    assert LONG[0] in list_sheets(register, batch_id, None, 1)[0].report.cause
-    for _ in range(2):
+    def kept():
         with register.read() as connection:
-            assert not any(
-                "检查".encode() in kept for kept in connection.scalars(select(sheets.c.report))
-            )
-        ask(register, batch_id, FIRST)
-        if find_batch(register, batch_id).state == "reading":
-            read(register)
+            return b"".join(connection.scalars(select(sheets.c.report))).decode()
+
+    assert LONG[0] in list_sheets(register, batch_id, None, 1)[0].report.cause
+    assert LONG[0] not in kept()
+    ask(register, batch_id, FIRST)
+    read(register)
+    assert "a.csv" in kept() and LONG[0] not in kept()

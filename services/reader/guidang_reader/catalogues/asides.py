@@ -4,7 +4,7 @@ import re
 
 from guidang_reader.catalogues.cells import is_like_a_record
 from guidang_reader.catalogues.header_rows import Rows, has_header
-from guidang_reader.catalogues.headers import Headers
+from guidang_reader.catalogues.headers import LIKE_A_TITLE, Headers
 from guidang_shared.tables.reading import Sheet
 
 _ASIDE_NAME = re.compile("说明|封面|备考表|^(?:notes?|readme|cover)$", re.I)
@@ -14,10 +14,10 @@ _COVER_ROWS = 12
 
 def aside_cause(sheet: Sheet, rows: Rows, headers: Headers) -> str | None:
     """Why the sheet may be passed over. One row that looks like a record keeps it."""
-    is_cover = len(rows) <= _COVER_ROWS and any(
-        _COVER_WORDS.search(cell) for row in rows for cell in row
-    )
-    is_notes = is_cover or _ASIDE_NAME.search(sheet.name or "")
+    cells = [cell for row in rows for cell in row if cell]
+    is_cover = len(rows) <= _COVER_ROWS and any(map(_COVER_WORDS.search, cells))
+    is_remark = len(cells) == 1 and not LIKE_A_TITLE.search(cells[0][:60])
+    is_notes = is_cover or is_remark or _ASIDE_NAME.search(sheet.name or "")
     if sheet.name is None or not (is_notes or sheet.hidden):
         return None
     if has_header(rows, headers) or any(map(is_like_a_record, rows)):

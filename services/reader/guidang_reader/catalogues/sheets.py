@@ -111,8 +111,8 @@ class _SheetReader:
         header = self._settle_header([number for number, _ in first_rows], texts)
         start = header.rows.stop
         for (number, cells), row in zip(first_rows[: header.rows.start], texts, strict=False):
-            if item := self._read_row_above(number, cells, row):
-                yield item
+            if rejected := self._read_row_above(number, cells, row):
+                yield rejected
         # A printed catalogue repeats its header on each page.
         header_cells = _USUAL_TITLE_HEADERS.union(
             cell for _, cells in first_rows[header.rows.start : start]
