@@ -94,7 +94,7 @@ def test_a_cancelled_reading_can_be_retried_or_asked_for_again(register, batch_i
     with pytest.raises(Conflict, match="cut short"):
         ask(register, batch_id, SECOND)
     if is_retried:
-        retry_failed(register, batch_id)
+        retry_failed(register, batch_id, "someone")
     else:
         ask(register, batch_id, FIRST)
     read(register)
