@@ -38,6 +38,8 @@ _WIDTHS = {
 }  # fmt: skip
 RESULT_COLUMNS = tuple(_WIDTHS)
 ONLY_IF_USED = frozenset({*FOUND, "识别密级", "起算事项", EVENT_DATE, "新档号", "重复于"})
+# The result columns that a person may edit, and the part of a verdict that each gives.
+EDITABLE = {CATEGORY: "category", PERIOD: "period", EVENT_DATE: "event_date", **FOUND}
 # What a person cannot change, and what may change while the revision stays the same.
 READ_ONLY = (
     DUE, "类别置信度", "期限置信度", "识别密级", "起算事项",

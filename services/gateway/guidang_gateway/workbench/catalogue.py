@@ -1,7 +1,7 @@
 """归档文件目录 in the nine columns of DA/T 22-2015, set up for printing."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import IO
 
@@ -29,7 +29,7 @@ _OWN_HEADERS = {
     "备注": ("备注", "附注", "BZ"),
     "原档号": ("档号", "原档号", "档案号", "DH"),
 }
-# In points: the title, the year and period, and the header.
+# In points: the title, the fonds, year and period, and the header.
 _TOP_HEIGHTS = [34, 30, 24]
 _HEADER_ROW = len(_TOP_HEIGHTS) - 1
 _LAST_COLUMN = len(_WIDTHS) - 1
@@ -40,13 +40,18 @@ _TEXT = {"font_name": "宋体", "font_size": 10, "valign": "vcenter"}
 _BOXED = {**_TEXT, "border": 1, "text_wrap": True}
 
 
-def write_catalogue(out: IO[bytes], volumes: Iterable[tuple[Volume, Iterable[Entry]]]) -> None:
-    """A sheet for each year and period."""
+def write_catalogue(out: IO[bytes], volumes: Sequence[tuple[Volume, Iterable[Entry]]]) -> None:
+    """A sheet for each fonds, year and period."""
+    has_several_fonds = len({volume.fonds for volume, _ in volumes}) > 1
     names: set[str] = set()
     with new_workbook(out) as book:
         for volume, entries in volumes:
-            name = f"{volume.year} {period_name(volume.period)}".strip()
-            sheet = book.add_worksheet(sheet_name(name, names))
+            parts = (
+                volume.fonds if has_several_fonds else "",
+                volume.year,
+                period_name(volume.period),
+            )
+            sheet = book.add_worksheet(sheet_name(" ".join(filter(None, parts)), names))
             _write_heading(book, sheet, volume)
             _set_up_page(sheet, _write_rows(book, sheet, volume, entries))
 
@@ -57,6 +62,8 @@ def _write_heading(book: Workbook, sheet: Worksheet, volume: Volume) -> None:
     title = book.add_format({**_TEXT, "font_size": 18, "bold": True, "align": "center"})
     sheet.merge_range(0, 0, 0, _LAST_COLUMN, "归档文件目录", title)
     note = f"年度：{volume.year}　　保管期限：{period_name(volume.period)}"
+    if volume.fonds:
+        note = f"全宗号：{volume.fonds}　　{note}"
     sheet.merge_range(1, 0, 1, _LAST_COLUMN, note, book.add_format(_TEXT))
     header = book.add_format({**_BOXED, "bold": True, "align": "center"})
     sheet.write_row(_HEADER_ROW, 0, _WIDTHS, header)

@@ -1,40 +1,30 @@
-"""What a person changed in a row of a result sheet, found by comparing it with what was written."""
+"""What the edited cells in a row of a result sheet mean: a verdict, or a cause to refuse it."""
 
 import datetime
 from typing import Any, NamedTuple
 
 from guidang_gateway.workbench.field_columns import FieldColumns, Keys
+from guidang_gateway.workbench.row_comparison import RowComparison
 from guidang_reader.catalogues.headers import Headers
 from guidang_reader.catalogues.rows import NOTHING, STAND_INS
 from guidang_shared.documents import MAX_FIELD_CHARS, Document, Rejected
 from guidang_shared.errors import BadInput
-from guidang_shared.records import Record, revision_of
+from guidang_shared.records import Record
 from guidang_shared.review.verdicts import Verdict
-from guidang_shared.tables.own_columns import header_of, restore_cell
+from guidang_shared.tables.own_columns import header_of
 from guidang_shared.tables.reading import Cell, cell_text
-from guidang_shared.tables.resaved import header_name, is_same_text, is_same_value
+from guidang_shared.tables.resaved import is_same_text
 from guidang_shared.tables.result_sheet import (
-    CATEGORY,
-    CHECKSUM,
     CLEARED,
     DUE,
-    EVENT_DATE,
+    EDITABLE,
     FOUND,
-    ONLY_IF_USED,
-    PERIOD,
-    READ_ONLY,
-    RESULT_COLUMNS,
-    checksum_of,
-    own_columns,
-    result_columns,
 )
 from guidang_shared.tables.reviewed_sheet import Reviewed
 from guidang_shared.tables.writing import csv_cell
 from guidang_shared.text.dates import parse_date
 
-# The result columns that a person may edit, and the part of a verdict that each gives.
-_EDITABLE = {CATEGORY: "category", PERIOD: "period", EVENT_DATE: "event_date", **FOUND}
-_COLUMN_OF = {part: header for header, part in _EDITABLE.items()}
+_COLUMN_OF = {part: header for header, part in EDITABLE.items()}
 # The user's own columns for these say what the document came with, and are not the decision.
 _DECLARED = {"category": "category", "retention": "period"}
 _KNOWN_HEADERS = Headers()
@@ -51,14 +41,14 @@ def find_edits(
     row: Reviewed, item: Document | Rejected, record: Record, columns: FieldColumns
 ) -> Edits:
     """Raises BadInput where using the rest of the row could go against what the person meant."""
-    changed = _Comparison(row, item, record)
+    changed = RowComparison(row, item, record)
     typed: dict[str, Any] = {
-        _EDITABLE[name]: _typed(name, _EDITABLE[name], cell)
+        EDITABLE[name]: _typed(name, EDITABLE[name], cell)
         for name, cell in changed.editable.items()
     }
     if isinstance(item, Rejected):
         return Edits(Verdict(**typed), changed.other_headers())
-    emptied = {_EDITABLE[name] for name, cell in changed.editable.items() if not cell_text(cell)}
+    emptied = {EDITABLE[name] for name, cell in changed.editable.items() if not cell_text(cell)}
 
     fields = columns.of(item) if changed.own or changed.added or changed.respelt else {}
     for field, (header, value) in _own_corrections(changed, item, fields).items():
@@ -74,71 +64,8 @@ def find_edits(
     return Edits(Verdict(**typed), changed.other_headers())
 
 
-class _Comparison:
-    """The cells that differ from what an export would write now.
-
-    `editable` and `read_only` are result columns. `own` has the user's by key, and `added` those
-    in a column that the document did not have. `respelt` differ only as a program might make them.
-    """
-
-    def __init__(self, row: Reviewed, item: Document | Rejected, record: Record) -> None:
-        self.written = {key: restore_cell(kept) for key, kept in own_columns(item).items()}
-        keys: dict[str, list[str]] = {}
-        for key in self.written:
-            keys.setdefault(header_name(header_of(key)), []).append(key)
-        cells = {header: list(found) for header, found in row.cells.items()}
-        results = {
-            name: cells[name].pop() for name in RESULT_COLUMNS
-            if len(cells.get(name, ())) > (len(keys.get(name, ())) if name in ONLY_IF_USED else 0)
-        }  # fmt: skip
-        # The checksum is digits written as text, and is a number once a program has converted any.
-        is_workbook = row.source.sheet is not None
-        self._is_text_kept = is_workbook and isinstance(results.get(CHECKSUM), str)
-
-        self.own: dict[str, Cell] = {}
-        self.respelt: dict[str, Cell] = {}
-        self.added: dict[str, list[Cell]] = {}
-        for header, found in cells.items():
-            self._compare_own(header, keys.get(header, []), found)
-        self.now = now = result_columns(item, record)
-        differing = [name for name in results if not self._is_same(now[name], results[name])]
-        self.editable = {name: results[name] for name in differing if name in _EDITABLE}
-        self.read_only = [name for name in differing if name in READ_ONLY]
-        if self.read_only and not _may_be_edited(results, row.revision == revision_of(record)):
-            self.read_only = []
-
-    def other_headers(self) -> list[str]:
-        return [*map(header_of, self.own), *self.added, *self.read_only]
-
-    def _compare_own(self, header: str, keys: list[str], cells: list[Cell]) -> None:
-        if len(keys) == len(cells):
-            for key, cell in zip(keys, cells, strict=True):
-                if not self._is_same(self.written[key], cell):
-                    self.own[key] = cell
-                elif not is_same_text(self.written[key], cell):
-                    self.respelt[key] = cell
-        elif filled := [cell for cell in cells if cell_text(cell)]:
-            # Columns of one header cannot be told apart once some have come or gone.
-            written = [self.written[key] for key in keys]
-            if not all(any(self._is_same(old, cell) for old in written) for cell in filled):
-                self.added[header] = filled
-
-    def _is_same(self, written: Cell | None, read: Cell) -> bool:
-        if is_same_text(written, read):
-            return True
-        stays_text = self._is_text_kept and isinstance(written, str)
-        return not stays_text and is_same_value(written, read)
-
-
-def _may_be_edited(results: dict[str, Cell], is_current: bool) -> bool:
-    """Whether read-only cells differ by a person's hand, and not by the record's own course."""
-    if results.keys() >= {CHECKSUM, *READ_ONLY} - ONLY_IF_USED:
-        return cell_text(results[CHECKSUM]) != checksum_of(results)
-    return is_current
-
-
 def _own_corrections(
-    changed: _Comparison, document: Document, fields: dict[str, Keys]
+    changed: RowComparison, document: Document, fields: dict[str, Keys]
 ) -> dict[str, tuple[str, str]]:
     """Each field's header and new value. Their cells are taken out of `changed`."""
     corrections = {}
@@ -163,7 +90,9 @@ def _own_corrections(
     return corrections
 
 
-def _check_misplaced(changed: _Comparison, fields: dict[str, Keys], typed: dict[str, str]) -> None:
+def _check_misplaced(
+    changed: RowComparison, fields: dict[str, Keys], typed: dict[str, str]
+) -> None:
     for field, part in _DECLARED.items():
         headers = [header_of(key) for key in fields.get(field, ()) if key in changed.own]
         headers += [name for name in changed.added if _KNOWN_HEADERS.field_of(name) == field]
