@@ -1,8 +1,9 @@
 """How the starter scheme does, untrained, on enterprise records and on text outside its scope.
 
-Both CSV files are invented and model-labelled, and were written after the starter's last change.
-starter_records.csv imitates a catalogue and gives a period where one is clear. starter_traps.csv
-holds only permanent records, with titles chosen to look routine. Fit the starter to neither.
+The CSV files are invented and model-labelled. starter_records.csv imitates a catalogue and gives a
+period where one is clear. The other two hold only permanent records, with titles chosen to look
+routine. The starter was mended to pass starter_traps.csv; starter_traps_unseen.csv was written
+after its last change. Fit the starter neither to that nor to the records.
 """
 
 import csv
@@ -13,7 +14,8 @@ from guidang_shared.documents import Document
 from guidang_trainer.build import starter_snapshot
 from guidang_trainer.pipeline import run
 
-RECORDS = [Path(__file__).with_name(f"starter_{name}.csv") for name in ("records", "traps")]
+SETS = ("records", "traps", "traps_unseen")
+RECORDS = [Path(__file__).with_name(f"starter_{name}.csv") for name in SETS]
 RANKS = {"D10": 0, "D30": 1, "Y": 2}
 
 

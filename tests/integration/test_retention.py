@@ -20,6 +20,12 @@ SCHEME = Scheme(
     ),
 )
 
+FULL = replace(
+    SCHEME,
+    stop_words=(*SCHEME.stop_words, *(f"w{number}" for number in range(FULL_VOCABULARY))),
+    examples=(Example("食堂菜单", "行政", "D10"),),
+)
+
 
 def example(title, category, period):
     return Document(title=title, category=category, retention=period)
@@ -147,9 +153,16 @@ def test_a_lasting_term_does_not_mark_what_a_clause_already_keeps_longest():
     ],
 )
 def test_full_dictionaries_distrust_a_short_period_for_an_unknown_word(title, period, expected):
-    padding = tuple(f"w{number}" for number in range(FULL_VOCABULARY))
-    record = appraise(title, replace(SCHEME, stop_words=SCHEME.stop_words + padding))
+    record = appraise(title, FULL)
     assert (record.retention.period, codes(record)) == (period, expected)
+
+
+def test_a_subject_is_routine_only_once_an_example_gives_it_a_short_period():
+    assert codes(appraise("财务报告", FULL)) == ["unknown_words"]
+    assert codes(appraise("财务报告", FULL, [example("财务制度", "经营", "永久")])) == [
+        "unknown_words"
+    ]
+    assert codes(appraise("财务报告", FULL, [example("财务通知", "经营", "10年")])) == []
 
 
 def test_small_dictionaries_take_no_alarm_at_an_unknown_word():

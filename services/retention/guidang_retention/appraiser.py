@@ -31,10 +31,10 @@ class Appraiser:
         scheme, model = snapshot.scheme, snapshot.model
         self._schedule = Schedule(scheme)
         self._catch_alls = _implicit_catch_alls(snapshot)
-        self._caution = Caution(scheme)
         self._precedents = Precedents(model, model.period) if model and model.period else None
         self._periods = {period.code: period for period in scheme.periods}
         self._longest = max(self._periods, key=self._rank, default="")
+        self._caution = Caution(snapshot, self._longest)
         self._fewest_years = min((one.years for one in scheme.periods if one.years), default=None)
         # The paper asks the examples only where no clause applies. A clause is a minimum, though,
         # so the other methods let an archive's own practice, not the scheme's samples, lengthen it.

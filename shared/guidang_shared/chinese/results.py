@@ -31,7 +31,7 @@ REVIEW_REASONS = {
     "follows_category": "类别存疑，暂按较长期限",
     "several_subjects": "题名含多项事由，其中一项适用更长的条款，暂按较长期限",
     "lasting_value": "题名含留存词，可能有长远价值，暂按最长期限",
-    "unknown_words": "题名含词表未收的词，暂按最长期限",
+    "unknown_words": "题名含不能确定是日常事务的词，暂按最长期限",
     "differs_from_declared": "与原定类别不同",
     "shorter_than_declared": "短于原定期限",
     "declared_unreadable": "原定期限无法识别",
