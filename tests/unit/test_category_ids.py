@@ -64,6 +64,13 @@ def test_other_sheets_may_keep_the_name_that_a_category_had():
     assert scheme_from_sheets(sheets, base=base.categories).terms == (Term("党费", "戊", 3),)
 
 
+def test_terms_do_not_move_to_a_category_typed_over_theirs_in_a_file():
+    sheets = scheme_to_sheets(Scheme(categories=BASE, terms=(Term("党费", "甲", 3),)))
+    sheets["类别"][1][0] = "医疗"
+    with pytest.raises(SchemeMistakes, match="甲 is not one of the categories"):
+        scheme_from_sheets(sheets)
+
+
 def test_an_answer_names_the_id_of_a_renamed_category_whose_first_name_is_understood():
     scheme = Scheme(
         categories=(Category("丁", id=A), Category("乙")),

@@ -11,7 +11,7 @@ from guidang_shared.text.normalise import normalise_line
 class Categories:
     """A scheme's categories by name or code, in any case and width: 党群, 党群类, DQ, ｄｑ.
 
-    A renamed one also answers to its first name, and to the name that it has in `earlier`.
+    A renamed one also answers to the name that it has in `earlier`.
     """
 
     def __init__(self, categories: Sequence[Category], earlier: Sequence[Category] = ()) -> None:
@@ -26,13 +26,14 @@ class Categories:
         # A catalogue repeats a handful of spellings.
         self.read = lru_cache(maxsize=4096)(self._read)
 
-    def _read(self, spelling: str) -> str | None:
+    def find(self, spelling: str) -> str | None:
         """The name of the category that a spelling means."""
-        if spelling in self._names:
-            return spelling
-        return self._spellings.get(_plain(spelling)) or self._by_first_name(spelling)
+        return spelling if spelling in self._names else self._spellings.get(_plain(spelling))
 
-    def _by_first_name(self, spelling: str) -> str | None:
+    def _read(self, spelling: str) -> str | None:
+        """The same for a document's label, which may be the first name of a renamed category."""
+        if name := self.find(spelling):
+            return name
         normal = normalise_line(spelling)
         ids = map(category_id, (spelling, normal, normal.removesuffix("类")))
         return next(filter(None, map(self._by_id.get, ids)), None)

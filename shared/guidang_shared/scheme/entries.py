@@ -67,7 +67,8 @@ class References:
     """Reads the entries that name a category or a period. One that is unknown stays as written."""
 
     def __init__(self, categories: Categories, periods: Sequence[Period]) -> None:
-        self._categories = categories
+        # Not by first names: a file's categories may have been typed over with unrelated ones.
+        self._find_category = categories.find
         self._periods = Periods(periods)
 
     def term(self, key: str, row: Row) -> Term:
@@ -84,7 +85,7 @@ class References:
         return Example(row["title"], self._category(row), self._period(row) or None)
 
     def _category(self, row: Row) -> str:
-        return self._categories.read(row["category"]) or row["category"]
+        return self._find_category(row["category"]) or row["category"]
 
     def _period(self, row: Row) -> str:
         found = self._periods.read(row["period"])
