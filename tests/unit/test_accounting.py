@@ -12,12 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
+import guidang
 from guidang_reader.notes import Notes
 from guidang_reader.paths import read_paths
 from guidang_reader.reading import read_sheet, table_header
 from guidang_shared.chinese.messages import in_chinese
 from guidang_shared.documents import Document, Rejected
+from guidang_shared.review.job_kinds import Train, Upload
 from guidang_shared.sheet_reports import SheetChoice
+from guidang_trainer.jobs.sources import read_uploads
 from tests.sample_files import as_csv, read, workbook, zipped
 
 KNOWN = ["序号", "题名", "责任者", "日期"]
@@ -116,6 +119,17 @@ def test_a_person_can_say_which_row_is_the_header(header_row, expected):
     assert titles(read_sheet("a.csv", "甲,丙\n乙,丁\n".encode(), choice)) == expected
 
 
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (["题名", "2015年1月"], None),
+        (["本年度办结的各项工作", "份"], {"title": "本年度办结的各项工作"}),
+    ],
+)
+def test_a_header_may_hold_a_month_or_a_long_name(header, columns):
+    assert titles(read("a.csv", as_csv([header, ["土地证", 1]]), columns)) == ["土地证"]
+
+
 def test_documents_above_the_header_fail_and_are_not_taken_for_title_rows():
     form = ["全宗号", "0194", "年度", "2015"]
     items = read("a.csv", as_csv([["2015年度工作报告"], form, *ROWS[:2], KNOWN, ROWS[2]]))
@@ -208,6 +222,24 @@ def test_a_mapping_spares_the_tables_that_are_fine_without_it(wanted, tmp_path):
 def test_a_mapping_that_fits_no_sheet_is_an_error():
     items = read("a.xlsx", workbook({"甲": [KNOWN, *ROWS], "乙": [KNOWN, *ROWS]}), {"date": "落款"})
     assert ["There is no column “落款”" in item.error for item in items] == [True, True]
+
+
+def test_a_mapping_sent_with_no_table_is_named_as_passed_over():
+    _, (report,) = reported("a.txt", "关于开会的通知", {"title": "B"})
+    assert (report.sheet, report.state) == ("columns", "passed_over")
+
+
+def test_python_warns_of_what_gave_no_record_and_training_notes_it(tmp_path):
+    rows = [["题名", "类别", "存多久"], *([title, "行政", "永久"] for title in TITLES)]
+    rows += [["党费收缴情况", "党群", "30年"], ["工会会员名册", "党群", "永久"]]
+    (path := tmp_path / "a.xlsx").write_bytes(workbook({"目录": rows, "封面": [["档案目录"]]}))
+    with pytest.warns(UserWarning) as raised:
+        assert len(guidang.classify_files(path)) == 5
+    cover, period = (str(warning.message) for warning in raised)
+    assert cover.startswith(f"Passed over: {path}:封面") and "retention=存多久" in period
+    assert guidang.train(path).notes[:2] == [cover, period]
+    request = Train("base", None, (Upload(str(path), path.read_bytes()),))
+    assert read_uploads(request, lambda: None)[1] == [cover, period]
 
 
 def test_the_lists_beside_a_wrappers_rows_are_read_or_named():

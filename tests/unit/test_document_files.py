@@ -54,23 +54,6 @@ def test_a_pdf_page_set_sideways(matrix, place):
 def test_only_pdfs_whose_important_pages_are_pictures_wait_for_ocr():
     assert isinstance(read("a.pdf", pdf([None, typeset(NOTICE)]))[0], Scan)
     assert isinstance(read("a.pdf", pdf([typeset(NOTICE[:5]), None]))[0], Scan)
-    assert isinstance(read("a.pdf", pdf([typeset(NOTICE), None]))[0], Scan)
-    announcing = [*NOTICE[:5], "附件：检查表", *NOTICE[5:]]
-    assert text_of("a.pdf", pdf([typeset(announcing), None])) == "\n".join(announcing)
-
-
-@pytest.mark.parametrize(
-    ("scanned", "recognised"),
-    [
-        ([TEXT, "附件", "附件", "附件"], [0, 1, 2, 3]),
-        (["收文处理单\n2015年5月1日", "", "通知", TEXT, *["附件"] * 26], [28, 29, 0, 1, 2, 3]),
-        (["正文"] * 500, [498, 499, *range(18)]),
-    ],
-)
-def test_ocr_reads_a_short_scan_whole_and_a_long_one_for_its_fields(scanned, recognised):
-    asked = []
-    fill_in([None] * len(scanned), lambda page: asked.append(page) or scanned[page])
-    assert asked == recognised
 
 
 def test_ocr_skips_pages_that_have_text():

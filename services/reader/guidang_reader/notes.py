@@ -13,6 +13,7 @@ class Notes:
 
     def __init__(self) -> None:
         self._passed_over = _PlacesByCause()
+        self._failed: list[str] = []
         self._warnings = _PlacesByCause()
         self._rows: list[str] = []
         self._other_rows = 0
@@ -21,6 +22,8 @@ class Notes:
         place = ":".join(filter(None, (report.file, report.sheet))) or "the documents given"
         for warning in report.warnings:
             self._warnings.add(warning, place)
+        if report.state == "failed" and report.sheet:
+            self._failed.append(place)
         if report.state == "passed_over":
             self._passed_over.add(report.cause or "", place)
         elif len(self._rows) == _LINES_SHOWN:
@@ -34,6 +37,10 @@ class Notes:
         lines += self._rows
         if self._other_rows:
             lines.append(f"Passed over in other sheets: {self._other_rows:,} such rows")
+        if self._failed:
+            # Among many failed rows, a whole sheet's one failure is easily missed.
+            places = _listed(self._failed[:_PLACES_SHOWN], len(self._failed))
+            lines.append(f"Sheets that could not be read: {places}")
         return lines + [f"Warning: {places}: {text}" for text, places in self._warnings.listed()]
 
 

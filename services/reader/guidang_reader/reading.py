@@ -44,6 +44,8 @@ def read_file(
     `on_report` is told of each table once its last item has been taken, and of all that is
     passed over.
     """
+    if on_report and headers and headers.is_unused:
+        on_report(passed_over(name, "The mapping of columns, since no file is a table", "columns"))
     items = _read(name, lambda: data, headers or Headers(), Unpacking(), depth=0)
     return _without_reports(items, on_report)
 
@@ -56,13 +58,15 @@ def headers_for(files: Iterable[tuple[str, bytes]], columns: Columns) -> Headers
     headers = Headers(columns)
     wanted = {field for field, column in headers.mapping.items() if column}
     fitting: set[str] = set()
-    for name, data in files if wanted else ():
+    is_unused = bool(headers.mapping)
+    for name, data in files if headers.mapping else ():
         for opening in _all_openings(name, data, headers, Unpacking(), depth=0):
+            is_unused = False
             if not opening.is_aside:
                 fitting |= headers.fitting_fields(opening.header, opening.is_sheet)
-        if fitting == wanted:
+        if fitting == wanted and not is_unused:
             break
-    return Headers(columns, fitting)
+    return Headers(columns, None if is_unused else fitting)
 
 
 def read_sheet(

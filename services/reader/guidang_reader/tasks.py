@@ -50,6 +50,10 @@ class _File:
         # How many of the file's ids lie before the first item's.
         self.start = self._count = self.again.start if self.again else 0
 
+    @property
+    def has_table(self) -> bool:
+        return any(report.is_table for report, _ in self.reports)
+
     def items(self, original: Original) -> Items:
         for item in self._read(original):
             if self._count == ids.MAX_ROWS - 1:
@@ -85,7 +89,7 @@ def _read_lone(worker: Worker, token: str, file: _File) -> None:
     item = next(items)
     if next(items, None):
         item = Rejected("A file of many records: send it to /v1/batches", source=source)
-    elif original.column_mapping and not (file.reports or isinstance(item, Rejected)):
+    elif original.column_mapping and not (file.has_table or isinstance(item, Rejected)):
         cause = f"`columns` is for a table, and {original.name} is one document"
         item = Rejected(cause, source=source)
     if isinstance(item, Scan):

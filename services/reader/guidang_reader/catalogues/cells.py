@@ -65,11 +65,19 @@ def is_like_a_record(row: Sequence[str]) -> bool:
 
 def is_like_a_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """For a row of unknown words. In doubt it is not, so that no document is taken for one."""
-    filled = {column: cell for column, cell in enumerate(row) if not says_unknown(cell)}
-    if any(map(is_like_data, filled.values())):
+    filled = [cell for cell in row if not says_unknown(cell)]
+    if any(map(is_like_data, filled)):
         return False
-    heads_figures = any(most(column_of(below, column), _is_figure) for column in filled)
-    return heads_figures or most(list(filled.values()), _HEADING.fullmatch)
+    return heads_figures(row, below) or most(filled, is_like_a_heading)
+
+
+def heads_figures(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether the row has only words, one of them above a column of numbers or dates."""
+    return not any(map(_is_figure, row)) and any(
+        most(column_of(below, column), _is_figure)
+        for column, cell in enumerate(row)
+        if not says_unknown(cell)
+    )
 
 
 def is_like_data(cell: str) -> bool:

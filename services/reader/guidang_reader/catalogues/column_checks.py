@@ -23,7 +23,7 @@ _REMARKS = re.compile("注|说明|意见|单位|部门|机[构关]|位置|地点
 _BARE_KIND = re.compile(f".{{0,2}}(?:{DOCUMENT_KIND})")
 _BODY = re.compile(".+(?:厂|局|厅|部|委|办|科|处|室|院|所|会|公司|集团|政府|中心|车间|银行|大学)")
 _BODY_HEADER = re.compile(".*(?:单位|机关|机构|部门|科室|处室)")
-_PHRASE = re.compile(f"(?:[{HAN}][^{HAN}]*){{5}}")
+_PHRASE = re.compile(f"(?:[{HAN}][^{HAN}]*){{4}}")
 _SHORT_TITLE = 4
 
 

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from guidang_reader.catalogues.cells import (
+    heads_figures,
     is_date,
     is_like_a_header,
     is_like_a_heading,
@@ -90,13 +91,16 @@ def _can_be_header(rows: Rows, at: int, headers: Headers) -> bool:
     row, standard = rows[at], Headers()
     if len(standard.fields_in(row)) > 1:
         return True
-    if any(names_a_document(cell) or is_date(cell) for cell in row):
+    if any(map(names_a_document, row)):
         return False
     column, cell = next(pair for pair in enumerate(row) if headers.is_header(pair[1]))
-    if standard.fields_in(row):
-        near = [other[column] for other in rows[max(at - 3, 0) : at + 4] if column < len(other)]
-        return len(standard.fields_in(near)) < 3
-    return is_like_a_heading(cell) or not any(map(is_like_data, row))
+    if not standard.fields_in(row):
+        has_data = any(map(is_like_data, row))
+        return not has_data or is_like_a_heading(cell) or heads_figures(row, rows[at + 1 :])
+    if "title" not in standard.fields_in(row) and any(map(is_date, row)):
+        return False
+    near = [other[column] for other in rows[max(at - 3, 0) : at + 4] if column < len(other)]
+    return len(standard.fields_in(near)) < 3
 
 
 def _is_subheader(row: list[str], header: list[str], headers: Headers) -> bool:

@@ -100,13 +100,13 @@ class Headers:
     """The known headers, together with the user's own mapping of field to header or letter.
 
     `optional` are the fields whose mapping fits some table that was sent, so that the others
-    need not fit. With `choice`, only that sheet is read.
+    need not fit; it is None if no table was sent. With `choice`, only that sheet is read.
     """
 
     def __init__(
         self,
         mapping: Mapping[str, str] | None = None,
-        optional: Collection[str] = (),
+        optional: Collection[str] | None = (),
         choice: SheetChoice | None = None,
     ) -> None:
         self.mapping = dict(mapping or {})
@@ -114,6 +114,7 @@ class Headers:
             raise BadInput(f"`{unknown[0]}` is not a field: choose from {', '.join(FIELDS)}")
         self.choice = choice
         self._optional = optional
+        self.is_unused = optional is None
         self._own = {_key(header): field for field, header in self.mapping.items() if header}
         self.letters = {
             field: wanted.upper()
