@@ -33,7 +33,7 @@ def classified(documents):
     return [
         (document, Record(
             f"R{number}", None, "done", "v1", resolve_fields(document, None)[0],
-            CategoryAnswer("生产", 0.9, "rule", []),
+            CategoryAnswer("生产", 0.0, "rule", []),
             RetentionAnswer("D30", "2046-01-01", 1.0, "schedule", []), [], source=document.source,
         ))
         for number, document in enumerate(documents)
@@ -158,7 +158,9 @@ def test_a_correction_is_shown_beside_the_users_column_and_is_no_edit(pairs):
 
 
 def test_a_record_that_was_numbered_or_scored_again_since_is_no_edit(pairs):
-    data = saved(exported(pairs), "xlsx")
+    rows = exported(pairs, "csv")
+    rows[1][rows[0].index("到期日期")] = "1/1/46"
+    data = saved(rows, "csv")
     document, record = pairs[0]
     category = replace(record.category, confidence=0.5)
     pairs[0] = document, replace(record, category=category, archival_code="0194-1")
@@ -184,6 +186,7 @@ def test_an_event_and_a_secrecy_mark_bring_their_columns(pairs):
         ("50%", [0.5, "50.00%"], [50.0]),
         ("310101199001011234", [3.10101199001011e17, "3.10101E+17"], ["3.10102E+17"]),
         ("2015-4-5", [datetime.date(2015, 4, 5), "2015/4/5", "4/5/2015", "04/05/15"], ["2015/5/4"]),
+        ("2015.4.5", ["4/5/15"], ["4/6/15"]),
         ("2015年4月", [datetime.date(2015, 4, 1), "Apr-15"], ["2015/4/2", "20150401"]),
         ("3-5", [datetime.date(2027, 3, 5), "3月5日", "5-Mar"], ["3月6日"]),
         (datetime.datetime(2015, 4, 5, 21, 30, 15), ["2015/4/5 21:30"], ["2015/4/5 21:31"]),

@@ -86,7 +86,7 @@ def _is_same_moment(before: str, after: str) -> bool:
 
 
 def _day_parts(text: str) -> list[int]:
-    found = _DAY.fullmatch(text)
+    found = _DAY.fullmatch(text.replace(".", "-") if text.count(".") == 2 else text)
     parts = [part.lower() for part in found.groups() if part] if found else []
     if not all(part.isdecimal() or part in _MONTHS for part in parts):
         return []

@@ -131,7 +131,7 @@ def checksum_of(row: Mapping[str, Cell | None]) -> str:
 
 
 def _checksum(due: Cell | None, *others: Cell | None) -> str:
-    texts = [cell_text(cell) for cell in others if cell]
+    texts = [cell_text(cell) for cell in others if cell is not None]
     day = parse_date(cell_text(due)) if due else None
     return str(zlib.crc32(f"{day}{''.join(texts)}".encode(errors="replace")))
 

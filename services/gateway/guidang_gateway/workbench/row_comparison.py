@@ -1,5 +1,7 @@
 """A row of a reviewed sheet beside what an export would write for its record."""
 
+from collections.abc import Mapping
+
 from guidang_shared.documents import Document, Rejected
 from guidang_shared.records import Record, revision_of
 from guidang_shared.tables.own_columns import header_of, restore_cell
@@ -48,8 +50,11 @@ class RowComparison:
         differing = [name for name in results if not self._is_same(now[name], results[name])]
         self.editable = {name: results[name] for name in differing if name in EDITABLE}
         self.read_only = [name for name in differing if name in READ_ONLY]
-        if self.read_only and not _may_be_edited(results, row.revision == revision_of(record)):
-            self.read_only = []
+        if self.read_only:
+            # A cell that was only spelt anew counts as it was written.
+            as_read = {name: (results if name in differing else now)[name] for name in results}
+            if not _may_be_edited(as_read, row.revision == revision_of(record)):
+                self.read_only = []
 
     def other_headers(self) -> list[str]:
         return [*map(header_of, self.own), *self.added, *self.read_only]
@@ -74,8 +79,8 @@ class RowComparison:
         return not stays_text and is_same_value(written, read)
 
 
-def _may_be_edited(results: dict[str, Cell], is_current: bool) -> bool:
+def _may_be_edited(results: Mapping[str, Cell | None], is_current: bool) -> bool:
     """Whether read-only cells differ by a person's hand, and not by the record's own course."""
     if results.keys() >= {CHECKSUM, *READ_ONLY} - ONLY_IF_USED:
-        return cell_text(results[CHECKSUM]) != checksum_of(results)
+        return cell_text(results[CHECKSUM] or 0) != checksum_of(results)
     return is_current
