@@ -151,5 +151,5 @@ class SheetImport:
 
 
 def _cannot_import(headers: list[str]) -> str:
-    names = "".join(f"“{header[:20]}”" for header in headers[:10])
+    names = "".join(f"“{header[:20] or '（无表头）'}”" for header in headers[:10])
     return f"Edits under {names} cannot be imported"
