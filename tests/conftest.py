@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.register_profile("long", max_examples=2_500, deadline=None, database=None)
 settings.load_profile("quick")
 
 

@@ -1,0 +1,170 @@
+"""What an archive should hold, in the plainest terms, for the state machine to compare with."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+RANKS = {None: 0, "D10": 1, "D30": 2, "Y": 3}
+YEARS = {"D10": 10, "D30": 30}
+# A category is known here by the word that decides it.
+WORDS = ("苹果", "香蕉", "葡萄")
+KINDS = ("决议", "通知")
+
+
+class Paper(NamedTuple):
+    title: str
+    date: str
+
+
+class Answer(NamedTuple):
+    """`category` is its word, and `by` the person whose decision stands."""
+
+    paper: Paper
+    category: str
+    period: str | None
+    doubtful: bool
+    by: str | None = None
+    decision: int | None = None
+    distinct: bool = False
+
+    @property
+    def due(self):
+        years = YEARS.get(self.period)
+        return years and f"{int(self.paper.date[:4]) + years + 1}-01-01"
+
+    def is_sooner_than(self, other):
+        earlier = self.due and other.due and self.due < other.due
+        return RANKS[self.period] < RANKS[other.period] or bool(earlier)
+
+
+@dataclass
+class Item:
+    """A row that was sent. `answer` is None until it is classified, and if it was cancelled."""
+
+    sent: Paper
+    task: str
+    example: bool
+    id: str | None = None
+    answer: Answer | None = None
+    code: str | None = None
+    # What it was before each correction, and its answer and code before each decision.
+    corrected: set[Paper] = field(default_factory=set)
+    before: dict[int, tuple[Answer, str | None]] = field(default_factory=dict)
+
+    @property
+    def papers(self):
+        return self.corrected | {self.answer.paper}
+
+
+class Job(NamedTuple):
+    """One that waits for the trainer. `version` was active when it was asked for."""
+
+    id: str
+    kind: str
+    version: str
+    confirm: bool = False
+    fonds: str = ""
+
+
+class Scheme(NamedTuple):
+    """Each category's name and code by its word, and each kind's period."""
+
+    categories: dict[str, tuple[str, str]]
+    periods: dict[str, str]
+
+    def word_of(self, name):
+        return next((word for word, (own, _) in self.categories.items() if own == name), None)
+
+    def sheets(self, ids):
+        """`ids` are by word."""
+        rows = [[*own, ids.get(word, "")] for word, own in self.categories.items()]
+        terms = [[word, name, "决定"] for word, (name, _) in self.categories.items()]
+        sheets = {
+            "类别": [["类别", "代码", "标识"], *rows],
+            "主题词": [["主题词", "类别", "权重"], *terms],
+        }
+        if self.periods:
+            periods = [["Y", "永久", 3, ""], ["D30", "30年", 2, 30], ["D10", "10年", 1, 10]]
+            clauses = [[kind, period, kind] for kind, period in self.periods.items()]
+            sheets["期限"] = [["代码", "名称", "等级", "年限"], *periods]
+            sheets["保管期限表"] = [["条款号", "保管期限", "任一包含"], *clauses]
+        return sheets
+
+
+FIRST_SCHEME = Scheme(
+    {word: (f"{word}类", f"C{place}") for place, word in enumerate(WORDS)},
+    {"决议": "Y", "通知": "D30"},
+)
+
+
+@dataclass
+class Archive:
+    """All that a backup holds."""
+
+    items: list[Item] = field(default_factory=list)
+    # Each snapshot's scheme, and the titles that it has learned by their records' ids.
+    schemes: dict[str, Scheme] = field(default_factory=dict)
+    learned: dict[str, dict[str, str]] = field(default_factory=dict)
+    activations: list[str] = field(default_factory=list)
+    # The last name of each category that has been active.
+    names: dict[str, str] = field(default_factory=dict)
+    # Who made each decision that can be undone.
+    decisions: dict[int, str] = field(default_factory=dict)
+    # Each key's task, or None once that is deleted.
+    keys: dict[str, str | None] = field(default_factory=dict)
+    jobs: list[Job] = field(default_factory=list)
+    log: list[tuple[str, str]] = field(default_factory=list)
+    # The secret of the scanner's token.
+    scanner: str | None = None
+    restored: bool = False
+
+    @property
+    def active(self):
+        return self.activations[-1]
+
+    @property
+    def scheme(self):
+        return self.schemes[self.active]
+
+    @property
+    def previous(self):
+        return next((one for one in reversed(self.activations) if one != self.active), None)
+
+    def answered(self):
+        return [item for item in self.items if item.answer]
+
+    def follow_active(self):
+        self.names |= {word: name for word, (name, _) in self.scheme.categories.items()}
+
+    def copies(self):
+        """The items that numbering holds back, since one before them is the same document."""
+
+        def standing(item):
+            tier = 0 if item.code else 1 if item.answer.by else 2
+            return 2 if item.answer.distinct else tier, item.id
+
+        real = [item for item in self.answered() if not item.example]
+        return [
+            item
+            for item in real
+            if not (item.code or item.answer.distinct)
+            and any(one.papers & item.papers and standing(one) < standing(item) for one in real)
+        ]
+
+    def ready(self):
+        """Those that numbering would give a code, in its order."""
+        held = {item.id for item in self.copies()}
+        found = [
+            item
+            for item in self.answered()
+            if not (item.code or item.example or item.answer.doubtful or item.id in held)
+            and item.answer.period
+            and item.answer.category in self.scheme.categories
+        ]
+        return sorted(found, key=lambda item: (item.answer.paper.date, item.id))
+
+
+def concern(changes, by):
+    """What must be confirmed first in these (before, after) answers, if anything."""
+    if any(before.by not in (None, by) for before, _ in changes):
+        return "replace"
+    return "shorter" if any(after.is_sooner_than(before) for before, after in changes) else None

@@ -1,0 +1,91 @@
+"""The state machine. `--hypothesis-profile=long` runs it for long, with new steps each time."""
+
+from functools import partial
+
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from tests.model.machine import ArchiveMachine
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def machine(request, redis_server):
+    postgres = request.getfixturevalue("postgres") if request.param == "postgresql" else None
+    return partial(ArchiveMachine, redis_server, postgres)
+
+
+def test_the_archive_keeps_its_promises_through_any_steps(machine):
+    share = 25 if machine.args[1] else 8
+    chosen = settings(
+        max_examples=settings.default.max_examples // share,
+        stateful_step_count=50,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(machine, settings=chosen)
+
+
+# Hypothesis leaves out some rules in each run, so a few runs may miss the roads that matter most.
+TOUR = [
+    ("begin", ["20061201", "20060301", "20160101", "20060301"]),
+    ("send_again", 0, "zip", True),
+    ("send_again", 0, "json", True),
+    ("send", [("香蕉", "决议", "20060301")], "json", True, True),
+    ("cancel", 0, "csv", "li", True),
+    ("delete", 0, True, False),
+    ("replay", 0),
+    ("decide", [(0, 1, "D10", None)], "li", False, False),
+    ("decide", [(0, 1, "D10", None), (1, None, None, "20160101")], "li", True, False),
+    ("decide", [(0, 2, "Y", None)], "wang", False, False),
+    ("import_sheet", [(2, 0, "D10", "20060301"), (1, None, "Y", None)], "wang", False),
+    ("import_sheet", [(2, 0, "D10", "20060301"), (1, None, "Y", None)], "wang", True),
+    ("undo", 0, False),
+    ("undo", 0, True),
+    ("edit_scheme", "shorten", 0, "D10", True),
+    ("reclassify", False, True),
+    ("reclassify", True, False),
+    ("number", "0194", False),
+    ("retry", 3),
+    ("run_jobs",),
+    ("work",),
+    ("issue_or_revoke",),
+    ("back_up",),
+    ("edit_scheme", "rename", 1, "Y", True),
+    ("number", "0194", True),
+    ("issue_or_revoke",),
+    ("restore", 0, True),
+    ("number", "0194", True),
+    ("confirm_restore",),
+    ("edit_scheme", "remove", 0, "Y", True),
+    ("number", "0196", True),
+    ("roll_back",),
+    ("train",),
+    ("send", [("苹果", "决议", "20060301"), ("香蕉", "通知", "20060301")], "csv", False, True),
+    ("delete", 0, True, True),
+    ("delete", 0, True, True),
+    ("delete", -2, True, True),
+    ("edit_scheme", "drop periods", 0, "Y", True),
+    ("reclassify", False, True),
+    ("delete", -1, False, True),
+    ("delete_snapshot", -2),
+    ("back_up",),
+    ("number", "0194", True),
+    ("restore", 1, False),
+    ("confirm_restore",),
+    ("restart",),
+]
+
+
+def test_and_through_a_tour_of_every_step(machine):
+    touring = machine()
+    try:
+        for name, *arguments in TOUR:
+            getattr(touring, name)(*arguments)
+            touring.check_everything()
+    finally:
+        touring.teardown()
+    assert touring.stamped and touring.happened == {
+        "asked to confirm: replace", "asked to confirm: shorter", "asked to confirm an undoing",
+        "held a shorter period for review", "reclassify done", "number done", "number failed",
+        "cancelled a batch", "deleted", "deleted what a snapshot had learned",
+    }  # fmt: skip
