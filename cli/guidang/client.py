@@ -20,6 +20,7 @@ _ERRORS: dict[int, type[errors.GuidangError]] = {
     **dict.fromkeys((500, 502, 503, 504), errors.Unavailable),
 }
 _FINAL_STATES = ("done", "failed", "cancelled")
+_IN_EVERY_PROBLEM = {"type", "title", "status", "detail"}
 _JSON = "application/json"
 
 
@@ -49,10 +50,21 @@ class Client:
         path = f"/v1/documents?wait={wait}" if wait else "/v1/documents"
         return self._submit(path, msgspec.json.encode(document), _JSON, key)
 
-    def submit_file(self, name: str, content: bytes, key: str | None = None) -> str:
-        """Send a file that is one document. Returns the document's id."""
-        form = urllib3.encode_multipart_formdata([("file", (name, content))])
-        return self._submit("/v1/documents", *form, key)["id"]
+    def submit_file(
+        self,
+        name: str,
+        content: bytes,
+        key: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Send a file that is one document, with any of its fields. Returns the document's id."""
+        parts: list[Any] = [("file", (name, content))]
+        for field, value in (fields or {}).items():
+            if value is not None:
+                parts.append(
+                    (field, msgspec.json.encode(value) if field == "metadata" else str(value))
+                )
+        return self._submit("/v1/documents", *urllib3.encode_multipart_formdata(parts), key)["id"]
 
     def submit_batch(self, documents: Iterable[Mapping[str, Any]], key: str | None = None) -> str:
         """Send many documents. Returns the batch's id."""
@@ -64,12 +76,14 @@ class Client:
         files: Iterable[tuple[str, bytes]],
         columns: Mapping[str, str] | None = None,
         key: str | None = None,
+        example: bool = False,
     ) -> str:
-        """Send (name, content) pairs. Returns the batch's id."""
+        """Send (name, content) pairs. Returns the batch's id. An `example` is never numbered."""
         fields: list[Any] = [("file", file) for file in files]
         if columns:
             fields.append(("columns", msgspec.json.encode(columns)))
-        return self._submit("/v1/batches", *urllib3.encode_multipart_formdata(fields), key)["id"]
+        path = f"/v1/batches?example={example}"
+        return self._submit(path, *urllib3.encode_multipart_formdata(fields), key)["id"]
 
     def task(self, task_id: str, wait: float = 0) -> dict[str, Any]:
         """A document's record or a batch's progress."""
@@ -155,9 +169,12 @@ class Client:
             return answer
         if answer.status == 401:
             raise errors.GuidangError(f"{self.url} does not accept the token")
-        is_problem = answer.headers.get("Content-Type") == "application/problem+json"
-        detail = answer.json()["detail"] if is_problem else f"{self.url} answered {answer.status}"
-        raise _ERRORS.get(answer.status, errors.GuidangError)(detail)
+        kind = _ERRORS.get(answer.status, errors.GuidangError)
+        if answer.headers.get("Content-Type") != "application/problem+json":
+            raise kind(f"{self.url} answered {answer.status}")
+        problem = answer.json()
+        members = {key: problem[key] for key in problem.keys() - _IN_EVERY_PROBLEM}
+        raise kind(problem["detail"], **members)
 
     def _decode(self, answer: urllib3.BaseHTTPResponse) -> Any:
         try:

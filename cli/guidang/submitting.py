@@ -27,14 +27,18 @@ class _Line(msgspec.Struct):
 
 
 def send(
-    client: Client, files: Sequence[Path], columns: Mapping[str, str] | None, key: str | None
+    client: Client,
+    files: Sequence[Path],
+    columns: Mapping[str, str] | None,
+    key: str | None,
+    example: bool,
 ) -> Iterator[str]:
     """The ids of the batches: one, unless the files are too many or too large for one request."""
     for group in _groups(files):
         contents = [(readable_name(path), path.read_bytes()) for path in group]
         # Each batch gets a key of its own, so that a changed file is sent again and not refused.
         own_key = key and _digest((key, contents, columns))
-        yield client.submit_files(contents, columns, own_key)
+        yield client.submit_files(contents, columns, own_key, example)
 
 
 def _digest(value: object) -> str:

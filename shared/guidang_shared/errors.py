@@ -2,7 +2,14 @@
 
 
 class GuidangError(Exception):
-    """A failure whose message is written for the user."""
+    """A failure whose message is written for the user.
+
+    `members` are for programs: a `code` that says what to do, and what it is about.
+    """
+
+    def __init__(self, message: str = "", **members: object) -> None:
+        super().__init__(message)
+        self.members = members
 
 
 class BadInput(GuidangError):

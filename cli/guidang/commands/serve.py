@@ -13,7 +13,11 @@ from guidang.commands._connection import data_option
 @click.option("--port", type=int, help="The gateway's port.  [default: 8000]")
 @data_option
 @click.option("--send", type=click.Path(exists=True), help="A file to classify once it is ready.")
-def command(port: int | None, data: str | None, send: str | None) -> None:
+@click.option(
+    "--example", type=click.Path(exists=True),
+    help="The same, but to practise on: only a new register gets it, and never numbers it.",
+)  # fmt: skip
+def command(port: int | None, data: str | None, send: str | None, example: str | None) -> None:
     """Run the workbench, the API and the workers on this machine.
 
     Prints the address to open in a browser, and runs until Ctrl-C.
@@ -21,6 +25,7 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
     import msgspec
 
     from guidang.stack.local_access import make_token, store_address, stored_token, token_path
+    from guidang.stack.start import is_unused
     from guidang.stack.supervisor import GUIDANG, supervise
     from guidang_shared.runtime.logs import start_logging
     from guidang_shared.settings import host_and_port, load_settings
@@ -38,11 +43,17 @@ def command(port: int | None, data: str | None, send: str | None) -> None:
         if sys.stdout.isatty():
             lines.append(f"    {token}")
 
+    def submit(*arguments: str) -> None:
+        # The same key each time, so that a restart sends no file twice and brings back none.
+        options = ["--url", url, "--table", "--key", "serve"]
+        environment = os.environ | settings.as_environment()
+        subprocess.run([*GUIDANG, "submit", *arguments, *options], env=environment)
+
     def announce() -> None:
+        if example and is_unused(settings):
+            submit(example, "--example")
         if send:
-            # The same key each time, so that a restart does not send the file twice.
-            submit = ["submit", send, "--url", url, "--table", "--key", "serve"]
-            subprocess.run([*GUIDANG, *submit], env=os.environ | settings.as_environment())
+            submit(send)
         click.echo("\n".join(lines))
 
     supervise(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @column_option
 @click.option("--table", is_flag=True, help="Print a table even when piped.")
 @click.option("--key", help="Sending the same files with the same key makes no second batch.")
+@click.option("--example", is_flag=True, help="To practise on: the records are never numbered.")
 @with_client
 def command(
     client: "Client",
@@ -24,6 +25,7 @@ def command(
     columns: dict[str, str] | None,
     table: bool,
     key: str | None,
+    example: bool,
 ) -> None:
     """Send files to a gateway and fetch their results.
 
@@ -37,7 +39,8 @@ def command(
 
     check_output(output, files)
     batch_ids, notes = [], Notes()
-    for batch_id in submitting.send(client, list(find_files(files, notes.add)), columns, key):
+    found = list(find_files(files, notes.add))
+    for batch_id in submitting.send(client, found, columns, key, example):
         click.echo(f"Accepted as batch {batch_id}", err=True)
         batch_ids.append(batch_id)
     # The work goes on without us, so its results are worth a longer wait.

@@ -15,6 +15,7 @@ from guidang_shared.queue.heartbeats import Heartbeat, live_workers
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
 from guidang_shared.register.erasing import rebuild_if_owed
+from guidang_shared.register.lookup import has_held_documents
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.restoring import leave_copies_behind, notice_restore
 from guidang_shared.runtime.logs import start_logging
@@ -73,6 +74,11 @@ def run_worker(role: str, settings: Settings) -> int:
         return consume(Worker(service, settings))
     finally:
         _leave_one_file(settings)
+
+
+def is_unused(settings: Settings) -> bool:
+    with closing(Register(settings.register_url)) as register:
+        return not has_held_documents(register)
 
 
 def tidy_register(settings: Settings) -> None:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 
 from guidang_gateway.context import gateway
 from guidang_shared.errors import Unavailable
-from guidang_shared.register.tokens import ADMIN, AwaitsAdmin, Caller, Role, find_caller, token_hash
+from guidang_shared.register.tokens import ADMIN, Caller, Role, find_caller, token_hash
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -63,9 +63,9 @@ def keeping_the_address() -> Iterator[None]:
     """For callers not yet known: the cause of an outage names the database's host."""
     try:
         yield
-    except AwaitsAdmin:
-        raise
-    except Unavailable:
+    except Unavailable as error:
+        if error.members:  # A refusal of the register's own, and no outage.
+            raise
         raise Unavailable("The register does not answer") from None
 
 

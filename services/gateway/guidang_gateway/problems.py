@@ -42,7 +42,7 @@ def _from_own_error(error: errors.GuidangError) -> Response:
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
     if status == 503:
         log.warning("outage", extra={"cause": str(error)})
-    return _problem(status, str(error), **getattr(error, "members", {}))
+    return _problem(status, str(error), **error.members)
 
 
 def _from_http_error(error: HTTPException) -> Response:

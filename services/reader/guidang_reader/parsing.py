@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from guidang_reader.catalogues.headers import Headers
 from guidang_reader.catalogues.sheets import read_catalogue
 from guidang_reader.formats import Format
-from guidang_reader.pages.choosing import Pages, fill_in, needs_ocr
+from guidang_reader.pages.choosing import Pages, fill_in, needs_ocr, with_notes
 from guidang_reader.pages.layout import text_document
 from guidang_reader.scans import Scan
 from guidang_shared.documents import Document, Rejected, Source
@@ -44,7 +44,7 @@ def recognise_scan(kind: Format, name: str, data: bytes) -> Document:
     except Unavailable:
         if not layers[0]:
             raise
-        texts = list(filter(None, layers))  # The first page is enough to go on.
+        texts = with_notes(layers)  # The first page is enough to go on, under a mark.
     return text_document(texts, Source(name))
 
 

@@ -12,6 +12,7 @@ from guidang_shared.register import ids
 from guidang_shared.register.database import Register
 from guidang_shared.register.erasing import erase, owe_erasure
 from guidang_shared.register.facts import lock_register
+from guidang_shared.register.intake.sheets import forget_member
 from guidang_shared.register.review.events import log_event
 from guidang_shared.register.schema import (
     batches,
@@ -44,19 +45,11 @@ class Deletion(Struct, frozen=True):
 
 
 class Leftover(NamedTuple):
-    """What is to stay of an uploaded file whose content is now `before`; None for nothing."""
+    """An upload's content before and after `member` is taken out of it; None for nothing."""
 
+    member: str
     before: bytes
     after: bytes | None
-
-
-class HasNumbers(Conflict):
-    def __init__(self, count: int) -> None:
-        super().__init__(
-            f"{count:,} of the records have archival codes; to delete them all the same, "
-            "send `confirm_numbered`. Their codes are not given again"
-        )
-        self.members = {"code": "numbered", "records": count}
 
 
 def plan_deletion(connection: Connection, first_id: str, last_id: str) -> Deletion:
@@ -170,7 +163,12 @@ def _checked(connection: Connection, first_id: str, last_id: str, confirmed: boo
     lock_register(connection)  # Numbering takes the same lock.
     planned = plan_deletion(connection, first_id, last_id)
     if planned.numbered and not confirmed:
-        raise HasNumbers(planned.numbered)
+        raise Conflict(
+            f"{planned.numbered:,} of the records have archival codes; to delete them all the "
+            "same, send `confirm_numbered`. Their codes are not given again",
+            code="numbered",
+            records=planned.numbered,
+        )
     return planned
 
 
@@ -207,6 +205,7 @@ def _replace_file(connection: Connection, file_id: str, file: Leftover) -> None:
         update(originals).where(*unchanged).values(content=file.after, sha256=_sha256(file.after))
     ).rowcount:
         raise Conflict("Another request changed the same thing; try again")
+    forget_member(connection, file_id, file.member)
 
 
 def _sha256(content: bytes) -> str:

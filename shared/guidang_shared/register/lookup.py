@@ -12,7 +12,7 @@ from guidang_shared.register.batches import find_batch
 from guidang_shared.register.current import RECORD_COLUMNS, current_record
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.documents import decode_item
-from guidang_shared.register.schema import bundles, documents, records, results
+from guidang_shared.register.schema import bundles, documents, events, records, results
 from guidang_shared.register.work.bundles import UNSEALED, Bundle
 
 
@@ -71,6 +71,12 @@ def find_entry(
 def owner_of(register: Register, document_id: str) -> str | None:
     with register.read() as connection:
         return connection.scalar(select(documents.c.owner).where(documents.c.id == document_id))
+
+
+def has_held_documents(register: Register) -> bool:
+    deleted = exists().where(events.c.action.in_(("delete_batch", "delete_record")))
+    with register.read() as connection:
+        return bool(connection.scalar(select(deleted | exists().select_from(documents))))
 
 
 def _is_finished(connection: Connection, document_id: str) -> bool:

@@ -41,14 +41,6 @@ class Restore(Struct, frozen=True):
     tokens: list[Token]
 
 
-class _NotConfirmed(Conflict):
-    def __init__(self) -> None:
-        super().__init__(
-            "The register was restored from a backup; confirm the last archival codes first"
-        )
-        self.members = {"code": "restored"}
-
-
 def notice_restore(register: Register) -> None:
     """Every service calls it as it starts."""
     with register.read() as connection:
@@ -107,7 +99,10 @@ def _leave_mark(path: Path, runs: int) -> None:
 
 def check_not_restored(connection: Connection) -> None:
     if read_fact(connection, "restored"):
-        raise _NotConfirmed
+        raise Conflict(
+            "The register was restored from a backup; confirm the last archival codes first",
+            code="restored",
+        )
 
 
 def history_since(register: Register) -> float | None:

@@ -21,6 +21,7 @@ metadata = MetaData()
 
 # Byte order, so that id ranges mean the same on both databases.
 Id = String(26).with_variant(String(26, collation="C"), "postgresql")
+SheetId = String(35).with_variant(String(35, collation="C"), "postgresql")
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
 facts = Table(
@@ -77,6 +78,33 @@ originals = Table(
     Column("name", Text, nullable=False),
     Column("sha256", Text, nullable=False),
     Column("column_mapping", LargeBinary, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# How each table was read, written once its file has been. They hold no cell below a header.
+sheets = Table(
+    "sheets",
+    metadata,
+    # The file's id and a count, so that they sort in input order.
+    Column("id", SheetId, primary_key=True),
+    Column(
+        "file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    # Its records' ids, counted from the file's. `stop` is null until a second reading has ended.
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer),
+    # How many ids the file had given out by then. None is given twice.
+    Column("ids_used", Integer, nullable=False),
+    Column("choice", LargeBinary),
+    Column("report", LargeBinary, nullable=False),
+)
+
+# What was sent beside a lone file.
+form_fields = Table(
+    "form_fields",
+    metadata,
+    Column("file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), primary_key=True),
+    # JSON of a Document.
     Column("content", LargeBinary, nullable=False),
 )
 

@@ -26,14 +26,6 @@ class Token(Caller, frozen=True):
     revoked_at: float | None
 
 
-class AwaitsAdmin(Unavailable):
-    """The token may have been revoked since the backup. A sender waits, as in any outage."""
-
-    def __init__(self) -> None:
-        super().__init__("The register was restored from a backup, and waits for its admin")
-        self.members = {"code": "restored"}
-
-
 # Whoever holds GUIDANG_TOKEN.
 ADMIN = Caller("admin", "admin")
 
@@ -79,7 +71,10 @@ def find_caller(register: Register, sha256: str) -> Caller | None:
         return None
     name, role, is_restored = row
     if is_restored:
-        raise AwaitsAdmin
+        # It may have been revoked since the backup. A sender waits, as in any outage.
+        raise Unavailable(
+            "The register was restored from a backup, and waits for its admin", code="restored"
+        )
     return Caller(name, role)
 
 

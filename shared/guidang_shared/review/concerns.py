@@ -32,8 +32,7 @@ class Proposal(Struct, frozen=True):
 
 class Unconfirmed(Conflict):
     def __init__(self, concern: Concern, count: int, proposals: list[Proposal]) -> None:
-        super().__init__(_question(concern, count))
-        self.members = {"code": concern, "records": count, "changes": proposals}
+        super().__init__(_question(concern, count), code=concern, records=count, changes=proposals)
 
 
 class Concerns:

@@ -8,7 +8,7 @@ from werkzeug.exceptions import Forbidden
 
 from guidang_gateway.access import allow, caller
 from guidang_gateway.context import gateway
-from guidang_gateway.openapi import FILES, returns
+from guidang_gateway.openapi import FILE, returns
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.schemes import reviewing
@@ -72,7 +72,7 @@ def undo(decision_id: int, confirmed: set[Concern]) -> Response:
 @allow("reviewer")
 @blueprint.arguments(schemas.ImportQuery, location="query", as_kwargs=True)
 @blueprint.doc(
-    requestBody={"required": True, "content": {"multipart/form-data": FILES}},
+    requestBody={"required": True, "content": {"multipart/form-data": FILE}},
     responses={200: returns(ImportReport, "What the sheet did, or would do"), 409: schemas.REFUSED},
 )
 def import_sheet(accept_unchanged: bool, dry_run: bool, confirmed: set[Concern]) -> Response:

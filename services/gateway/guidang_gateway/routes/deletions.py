@@ -59,7 +59,7 @@ def delete_record(record_id: str, confirm_numbered: bool) -> Response:
     if original and fate:
         before = original.content
         rest = without_member(original.name, before, member) if fate == "repacked" else None
-        file = Leftover(before, rest)
+        file = Leftover(member, before, rest)
     deletion.delete_record(gateway().register, record_id, caller().name, confirm_numbered, file)
     return Response(status=204)
 

@@ -8,7 +8,7 @@ from flask_smorest import Blueprint
 from guidang_gateway.access import allow, caller
 from guidang_gateway.bodies import Body
 from guidang_gateway.context import gateway
-from guidang_gateway.openapi import BINARY, FILES, returns, shape
+from guidang_gateway.openapi import BINARY, FILE_WITH_FIELDS, FILES, returns, shape
 from guidang_gateway.progress import await_new_document, await_task
 from guidang_gateway.schemas import BatchQuery, WaitQuery
 from guidang_gateway.views import Accepted, as_json
@@ -33,7 +33,7 @@ _ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
         "required": True,
         "content": {
             "application/json": {"schema": shape(PostedDocument)},
-            "multipart/form-data": FILES,
+            "multipart/form-data": FILE_WITH_FIELDS,
         },
     },
     responses={202: _ACCEPTED, 200: returns(Record, "Finished within `wait`")},

@@ -10,7 +10,7 @@ from msgspec import Struct
 from guidang_gateway.access import allow
 from guidang_gateway.bodies import whole_body
 from guidang_gateway.downloads import download
-from guidang_gateway.openapi import FILES, returns, shape
+from guidang_gateway.openapi import FILE, returns, shape
 from guidang_gateway.views import as_json
 from guidang_gateway.workbench import schemas, uploads
 from guidang_gateway.workbench.job_desk import A_JOB, answer_with_job
@@ -76,7 +76,7 @@ def get_changes(version: str, base: str) -> Response:
 @blueprint.doc(
     requestBody={
         "required": True,
-        "content": {"application/json": {"schema": shape(Sheets)}, "multipart/form-data": FILES},
+        "content": {"application/json": {"schema": shape(Sheets)}, "multipart/form-data": FILE},
     },
     responses={**A_JOB, 422: schemas.REFUSED},
 )
@@ -98,10 +98,4 @@ def _sent_scheme(base: Scheme) -> Scheme:
     try:
         return scheme_from_sheets(sheets, base=base.categories)
     except SchemeMistakes as error:
-        raise _Located(error) from None
-
-
-class _Located(BadInput):
-    def __init__(self, error: SchemeMistakes) -> None:
-        super().__init__(str(error))
-        self.members = {"code": "scheme", "mistakes": error.mistakes}
+        raise BadInput(str(error), code="scheme", mistakes=error.mistakes) from None

@@ -60,7 +60,7 @@ def fill_in(layers: list[str | None], recognise: Callable[[int], str]) -> list[s
         if is_long and count > _CLOSING_PAGES and _has_fields(texts, page):
             break
         texts[page] = recognise(page)
-    return _with_notes(texts)
+    return with_notes(texts)
 
 
 def _has_fields(texts: list[str | None], next_page: int) -> bool:
@@ -69,7 +69,8 @@ def _has_fields(texts: list[str | None], next_page: int) -> bool:
     return len(opening) >= _OPENING_PAGES and any(map(_is_signed, opening))
 
 
-def _with_notes(texts: list[str | None]) -> list[str]:
+def with_notes(texts: list[str | None]) -> list[str]:
+    """Each run of pages that has no text gets a note, which sends the record to a person."""
     filled = [text or "" for text in texts]
     if any(filled):
         for is_unread, run in groupby(range(len(texts)), lambda page: texts[page] is None):

@@ -128,7 +128,7 @@ def _teach(material: Material, tell: Callable[[Step], None]) -> Taught:
         )
     candidate = Candidate(
         snapshot.version, base.version, snapshot.summary(), len(corrections),
-        compare(measured, active, unseen(held_out, [measured, active])),
+        compare(measured, active, unseen(held_out, [measured, active]), scheme),
         notes + training.notes, training.suggested_terms,
     )  # fmt: skip
     return Taught(candidate, snapshot.to_bytes())

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from guidang_shared.documents import Document
 from guidang_shared.errors import GuidangError
 from guidang_shared.records import Declared, Record, decode_record
 from guidang_shared.review.job_kinds import Accuracy, Answer, Comparison, DryRunReport, Forecast
 from guidang_shared.review.verdicts import Reviewing, verdict_of
+from guidang_shared.scheme.categories import successors
 from guidang_shared.scheme.parts import Scheme
 from guidang_shared.snapshot import Snapshot
 from guidang_trainer.evaluation.scoring import score_records
@@ -74,9 +76,18 @@ def forecast(stored: Stored, documents: Sequence[Document], records: Sequence[by
         doubtful_before += before.doubtful
         doubtful_after += after.doubtful
         shorter = reviewing.falls_due_sooner(old, new)
+        if _is_renamed(old, new):
+            before = replace(before, category=after.category)
         if shorter or (before.category, before.period) != (after.category, after.period):
             changed.append(Forecast(old.id, old.fields.title, before, after, shorter))
     return Foreseen(len(records), changed, doubtful_before, doubtful_after)
+
+
+def _is_renamed(old: Record, new: Record) -> bool:
+    """Such a record follows its category at the activation, with no reclassifying."""
+    return bool(
+        old.category and new.category and old.category.category_id == new.category.category_id
+    )
 
 
 def answer_again(stored: Stored, documents: Sequence[Document], ids: Sequence[str]) -> bytes:
@@ -88,15 +99,16 @@ def compare_stored(
     candidate: Stored, active: Stored, reviewed: list[Document]
 ) -> Comparison | None:
     snapshots = candidate.load(), active.load()
-    return compare(*snapshots, unseen(reviewed, snapshots))
+    return compare(*snapshots, unseen(reviewed, snapshots), snapshots[1].scheme)
 
 
-def compare(candidate: Snapshot, active: Snapshot, held_out: list[Document]) -> Comparison | None:
+def compare(
+    candidate: Snapshot, active: Snapshot, held_out: list[Document], labelled_in: Scheme
+) -> Comparison | None:
     if not held_out:
         return None
-    return Comparison(
-        len(held_out), active.version, _accuracy(active, held_out), _accuracy(candidate, held_out)
-    )
+    before, after = (_accuracy(one, held_out, labelled_in) for one in (active, candidate))
+    return Comparison(len(held_out), active.version, before, after)
 
 
 def unseen(reviewed: Iterable[Document], snapshots: Iterable[Snapshot]) -> list[Document]:
@@ -110,8 +122,11 @@ def unseen(reviewed: Iterable[Document], snapshots: Iterable[Snapshot]) -> list[
     return [one for one in reviewed if one.id not in known and one.title not in known]
 
 
-def _accuracy(snapshot: Snapshot, held_out: list[Document]) -> Accuracy:
-    labels = [Declared(one.category, one.retention) for one in held_out]
+def _accuracy(snapshot: Snapshot, held_out: list[Document], labelled_in: Scheme) -> Accuracy:
+    names = successors(labelled_in.categories, snapshot.scheme.categories)
+    labels = [
+        Declared(names.get(one.category or "", one.category), one.retention) for one in held_out
+    ]
     scores = score_records(_run(held_out, snapshot), labels, snapshot.scheme)
     return Accuracy(
         scores.category.accuracy if scores.category else 0.0,

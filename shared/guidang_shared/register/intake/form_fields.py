@@ -2,18 +2,10 @@
 
 import msgspec
 from msgspec.structs import asdict, replace
-from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, insert, select
 
 from guidang_shared.documents import Document, Rejected
-from guidang_shared.register.schema import Id, metadata
-
-form_fields = Table(
-    "form_fields",
-    metadata,
-    Column("file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), primary_key=True),
-    # JSON of a Document.
-    Column("content", LargeBinary, nullable=False),
-)
+from guidang_shared.register.schema import form_fields
 
 _OF_FILE = select(form_fields.c.content).where(form_fields.c.file_id == bindparam("file_id"))
 

@@ -1,7 +1,5 @@
 """Reading one sheet again, into the batch that it came in."""
 
-from typing import NoReturn
-
 import msgspec
 from sqlalchemy import Connection, exists, func, select, update
 
@@ -14,24 +12,13 @@ from guidang_shared.register.intake.sheets import (
     StoredSheet,
     find_sheet,
     row_id,
-    sheets,
     unfinished_sheet,
 )
 from guidang_shared.register.review.events import log_event
-from guidang_shared.register.schema import batches, bundles, documents, results
+from guidang_shared.register.schema import batches, bundles, documents, results, sheets
 from guidang_shared.register.work.bundles import add_bundles, new_bundle, next_turn
 from guidang_shared.register.work.results import count_in_batch
 from guidang_shared.sheet_reports import SheetChoice, SheetReport
-
-
-class _Refusal(Conflict):
-    members: dict[str, object]
-
-
-def _refuse(message: str, code: str, **members: int) -> NoReturn:
-    refusal = _Refusal(message)
-    refusal.members = {"code": code, **members}
-    raise refusal
 
 
 def read_again(
@@ -75,24 +62,26 @@ def _check_at_rest(connection: Connection, sheet: StoredSheet) -> None:
     total = connection.scalar(select(func.count()).where(documents.c.id.between(first, last)))
     is_read = exists().where(bundles.c.first_id == sheet.file_id, bundles.c.role == "reader")
     if finished != total or connection.scalar(select(is_read)):
-        _refuse("The file is still being read or classified; wait for it", "busy")
+        raise Conflict("The file is still being read or classified; wait for it", code="busy")
     if (other := unfinished_sheet(connection, sheet.file_id)) and other.id != sheet.id:
-        _refuse("Another sheet of the file was cut short; retry the batch first", "cut_short")
+        raise Conflict(
+            "Another sheet of the file was cut short; retry the batch first", code="cut_short"
+        )
 
 
 def _count_reviewed(connection: Connection, sheet: StoredSheet, is_confirmed: bool) -> int:
     old = plan_deletion(connection, *sheet.id_range)
     if old.numbered:
-        _refuse(
+        raise Conflict(
             f"{old.numbered:,} of the sheet's records have archival codes, so it cannot be read "
             "again",
-            "numbered", records=old.numbered,
+            code="numbered", records=old.numbered,
         )  # fmt: skip
     if old.reviewed and not is_confirmed:
-        _refuse(
+        raise Conflict(
             f"A person has decided {old.reviewed:,} of the sheet's records; to lose those "
             "decisions and read it again, send `confirm_reviewed`",
-            "reviewed", records=old.reviewed,
+            code="reviewed", records=old.reviewed,
         )  # fmt: skip
     return old.reviewed
 

@@ -6,14 +6,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import (
-    Column,
     Connection,
-    ForeignKey,
-    Integer,
-    LargeBinary,
     Row,
-    String,
-    Table,
     delete,
     exists,
     select,
@@ -25,29 +19,9 @@ from guidang_shared.errors import NotFound
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.intake.documents import decode_item
-from guidang_shared.register.schema import Id, bundles, documents, metadata
+from guidang_shared.register.schema import bundles, documents, sheets
 from guidang_shared.register.work.bundles import Bundle
 from guidang_shared.sheet_reports import SheetChoice, SheetReport
-
-_SheetId = String(35).with_variant(String(35, collation="C"), "postgresql")
-
-# A file's rows are written once it has been read to its end. They hold no cell below a header.
-sheets = Table(
-    "sheets",
-    metadata,
-    # The file's id and a count, so that they sort in input order.
-    Column("id", _SheetId, primary_key=True),
-    Column(
-        "file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), nullable=False, index=True
-    ),
-    # Its records' ids, counted from the file's. `stop` is null until a second reading has ended.
-    Column("start", Integer, nullable=False),
-    Column("stop", Integer),
-    # How many ids the file had given out by then. None is given twice.
-    Column("ids_used", Integer, nullable=False),
-    Column("choice", LargeBinary),
-    Column("report", LargeBinary, nullable=False),
-)
 
 _encode = msgspec.json.Encoder().encode
 

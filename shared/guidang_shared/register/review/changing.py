@@ -54,7 +54,8 @@ def change_records(
     earlier = without_deleted_titles(connection, [before for before, _ in traced])
     rows = []
     for before, (_, after) in zip(earlier, traced, strict=True):
-        former_key = fields_key(before.fields) if before.fields != after.fields else None
+        is_correction = before.fields != after.fields and after.decided == act
+        former_key = fields_key(before.fields) if is_correction else None
         rows.append((before.id, act.id, _encode(before), _encode(verdict_of(after)), former_key))
     insert_rows(connection, changes, rows)
 

@@ -21,8 +21,7 @@ class Stale(Conflict):
     """Records are no longer as the reviewer saw them."""
 
     def __init__(self, message: str, record_ids: Sequence[str]) -> None:
-        super().__init__(message)
-        self.members = {"code": "stale", "ids": list(record_ids[:100])}
+        super().__init__(message, code="stale", ids=list(record_ids[:100]))
 
 
 class Ruling(NamedTuple):

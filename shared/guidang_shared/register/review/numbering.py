@@ -64,15 +64,6 @@ class Plan(Struct, frozen=True):
     without_category: int = 0
 
 
-class _LikeAnotherFonds(Conflict):
-    def __init__(self, code: str, known: str) -> None:
-        super().__init__(
-            f"Fonds {known} has been numbered, and {code} would begin a second series beside it; "
-            "if that is meant, send `confirm_fonds`"
-        )
-        self.members = {"code": "fonds"}
-
-
 def _obstacle(pattern: CodePattern, is_copy: ColumnElement[bool]) -> ColumnElement[Any]:
     """The first reason to pass a record over, by its name in a Plan, or null."""
     lacks = {
@@ -132,7 +123,11 @@ def check_numbering(connection: Connection, request: Number) -> None:
     code, known = request.fonds.strip(), _known_fonds(connection)
     alike = [other for other in known if is_same_fonds(code, other)]
     if alike and code not in known and not request.confirm_fonds:
-        raise _LikeAnotherFonds(code, alike[0])
+        raise Conflict(
+            f"Fonds {alike[0]} has been numbered, and {code} would begin a second series beside "
+            "it; if that is meant, send `confirm_fonds`",
+            code="fonds",
+        )
 
 
 def last_used(register: Register) -> tuple[str, str] | None:
@@ -168,6 +163,7 @@ def assign_codes(
             "confirmed; nothing was numbered"
         )
     with register.write() as connection:
+        still_wanted(connection)
         event = log_event(
             connection, "number", by, pattern=pattern.pattern, fonds=pattern.fonds,
             batch=request.batch, year=request.year, records=0,

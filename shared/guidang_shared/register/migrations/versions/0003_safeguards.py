@@ -1,4 +1,4 @@
-"""Copies, categories with an id, fonds, examples, deletions' traces, rollbacks and old tokens."""
+"""Copies, categories with an id, fonds, sheets, deletions' traces, rollbacks and old tokens."""
 
 import hashlib
 import re
@@ -17,6 +17,8 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Index,
+    Integer,
+    LargeBinary,
     String,
     Text,
     false,
@@ -34,6 +36,7 @@ revision = "0003"
 down_revision = "0002"
 
 Id = String(26).with_variant(String(26, collation="C"), "postgresql")
+SheetId = String(35).with_variant(String(35, collation="C"), "postgresql")
 
 _PAGE_ROWS = 2_000
 # How `./scripts/run` of revision 0002 sent the example catalogue: its name, and its hashed key.
@@ -126,6 +129,24 @@ def _add_tables() -> None:
         Column("pattern", Text, nullable=False),
         Column("numbered_at", Double, nullable=False),
     )
+    op.create_table(
+        "sheets",
+        Column("id", SheetId, primary_key=True),
+        Column(
+            "file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), nullable=False,
+            index=True,
+        ),
+        Column("start", Integer, nullable=False),
+        Column("stop", Integer),
+        Column("ids_used", Integer, nullable=False),
+        Column("choice", LargeBinary),
+        Column("report", LargeBinary, nullable=False),
+    )  # fmt: skip
+    op.create_table(
+        "form_fields",
+        Column("file_id", Id, ForeignKey("originals.id", ondelete="CASCADE"), primary_key=True),
+        Column("content", LargeBinary, nullable=False),
+    )
 
 
 def _rebuild_tokens(connection: Connection) -> None:
@@ -184,7 +205,8 @@ def _fill_results(connection: Connection) -> None:
 
 
 def _fill_changes(connection: Connection) -> None:
-    query = "SELECT record_id, decision, record_before, verdict FROM changes"
+    corrections = "(SELECT id FROM decisions WHERE kind != 'undo') AS made ON made.id = decision"
+    query = f"SELECT record_id, decision, record_before, verdict FROM changes JOIN {corrections}"
     change = "UPDATE changes SET fields_key = :key WHERE record_id = :id AND decision = :decision"
     for page in _pages(connection, query, "record_id", "decision"):
         rows = [
