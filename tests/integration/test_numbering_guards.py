@@ -76,7 +76,7 @@ def test_a_record_that_becomes_a_copy_while_numbering_runs_is_passed_over(regist
 
 def test_jobs_that_change_records_keep_their_order_among_several_trainers(register):
     requests = Reclassify(), Number(""), DryRun("")
-XX
+    first, second, third = (jobs.add_job(register, request, "admin") for request in requests)
     running = jobs.claim_job(register, quick=False)
     assert (running.id, jobs.claim_job(register, quick=False).id) == (first, third)
     assert not jobs.any_claimable(register)

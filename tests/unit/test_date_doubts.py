@@ -30,6 +30,10 @@ def test_a_date_in_the_future_is_kept_and_marked(read):
     assert read(text=signed) == ("20960305", ["implausible_date"])
 
 
+def test_a_date_of_the_qing_is_kept_and_marked(read):
+    assert read(date="1908-03-05") == ("19080305", ["implausible_date"])
+
+
 @pytest.mark.parametrize("date", ["1905-07-07", "1900/1/1", "1899-12-30 00:00:00"])
 def test_a_spreadsheets_accident_gives_no_date_to_fall_due_from(read, date):
     assert read(date=date) == (None, ["implausible_date"])

@@ -3,7 +3,7 @@
 from guidang_segmenter.date_doubts import implausible_date
 from guidang_shared.documents import MAX_FIELD_CHARS, Document
 from guidang_shared.records import Doubt, Fields
-from guidang_shared.text.dates import is_too_early, parse_date, says_unknown
+from guidang_shared.text.dates import is_accident, parse_date, says_unknown
 from guidang_shared.text.doc_numbers import normal_doc_number
 from guidang_shared.text.normalise import normalise_line
 
@@ -22,7 +22,7 @@ def resolve_fields(
     doubts = []
     if document.date and not date and not says_unknown(document.date):
         doubts.append(_unreadable_date(document.date))
-    if date and is_too_early(date):
+    if date and is_accident(date):
         doubts.append(implausible_date(date))
         date = None
     if body:

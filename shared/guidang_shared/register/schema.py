@@ -295,6 +295,7 @@ changes = Table(
     # Of the fields that were corrected, so that a copy which still has them is recognised.
     Column("fields_key", BigInteger),
     Index("ix_changes_decision", "decision", "record_id"),
+    Index("ix_changes_fields_key", "fields_key", "record_id"),
 )
 
 # The fonds that have been numbered, each with the pattern that it last used.

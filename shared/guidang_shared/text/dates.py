@@ -7,8 +7,10 @@ from functools import lru_cache
 from guidang_shared.text.normalise import normalise_line
 from guidang_shared.text.numerals import DIGITS, NUMERALS, full_year, read_number
 
-# Earlier dates are all but always a spreadsheet's accident: 2015 in a date cell is 1905-07-07.
+# Few offices hold earlier documents.
 _EARLIEST = "1912"
+# What a spreadsheet shows for 0 or 1 in a date cell, and for a year: 2015 is 1905-07-07.
+_ACCIDENTS = ("18991230", "18991231", "19000101", "1905")
 
 _LONGEST = 80
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -57,8 +59,8 @@ def is_plausible(date: str, today: datetime.date | None = None) -> bool:
     return _EARLIEST <= date <= _latest(today or datetime.date.today())
 
 
-def is_too_early(date: str) -> bool:
-    return date < _EARLIEST
+def is_accident(date: str) -> bool:
+    return date.startswith(_ACCIDENTS)
 
 
 @lru_cache(maxsize=1)

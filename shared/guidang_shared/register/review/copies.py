@@ -6,7 +6,7 @@ so whichever is deleted or cancelled, the next one takes its place.
 
 from typing import Any
 
-from sqlalchemy import Select, and_, case, func, select, union_all
+from sqlalchemy import Column, FromClause, Select, Subquery, and_, case, func, select, union_all
 
 from guidang_shared.records import Record
 from guidang_shared.register import ids
@@ -36,29 +36,48 @@ _STANDING = case(
 _MAY_BE_HELD = and_(_row.archival_code.is_(None), _row.is_distinct.is_(None))
 
 
-def _keyed(key: Any, *joined: Any) -> Select[Any, Any, Any, Any]:
-    columns = _row.id, key.label("key"), _STANDING.label("standing"), _MAY_BE_HELD.label("free")
-    return select(*columns).where(key.is_not(None), *joined, IS_ARCHIVAL)
+def _keyed(field_keys: Any, content_keys: Any) -> Subquery:
+    """A row for each record under each of these keys."""
+
+    def under(key: Column[int], among: Any, *joined: Any) -> Select[Any, Any, Any, Any]:
+        columns = _row.id, key.label("key"), _STANDING.label("standing"), _MAY_BE_HELD.label("free")
+        return select(*columns).where(key.in_(among), *joined, IS_ARCHIVAL)
+
+    return union_all(
+        under(_row.fields_key, field_keys),
+        under(changes.c.fields_key, field_keys, changes.c.record_id == _row.id),
+        under(fingerprints.c.key, content_keys, fingerprints.c.id == _row.id),
+    ).subquery()
 
 
-_keys = union_all(
-    _keyed(_row.fields_key),
-    _keyed(changes.c.fields_key, changes.c.record_id == _row.id),
-    _keyed(fingerprints.c.key, fingerprints.c.id == _row.id),
-).subquery()
-_place = func.rank().over(partition_by=_keys.c.key, order_by=(_keys.c.standing, _keys.c.id))
-_ranked = select(_keys.c.id, _keys.c.free, _place.label("place")).subquery()
+def _repeated(keys: FromClause, name: str) -> Select[Any]:
+    key = keys.c[name]
+    return select(key).where(key.is_not(None)).group_by(key).having(func.count() > 1)
+
+
+# An index of the fields' keys would halve the speed of intake, since they come in no order. So they
+# are scanned, and only the few that repeat are ranked.
+_former_keys = select(changes.c.fields_key).where(changes.c.fields_key.is_not(None))
+_field_keys = union_all(select(_row.fields_key), _former_keys).subquery()
+_repeated_fields = _repeated(_field_keys, "fields_key").cte()
+_rivals = _keyed(select(_repeated_fields), _repeated(fingerprints.alias(), "key"))
+_place = func.rank().over(partition_by=_rivals.c.key, order_by=(_rivals.c.standing, _rivals.c.id))
+_ranked = select(_rivals.c.id, _rivals.c.free, _place.label("place")).subquery()
 
 COPY_IDS = select(_ranked.c.id).where(_ranked.c.place > 1, _ranked.c.free).distinct()
 
 
 def find_original(register: Register, record_id: str) -> Record | None:
     """The record that this one is held as a copy of."""
-    own = select(_keys.c.key).where(_keys.c.id == record_id, _keys.c.free)
-    first = select(_keys.c.id).order_by(_keys.c.standing, _keys.c.id).limit(1)
+    present = select(_row.fields_key).where(_row.id == record_id, _MAY_BE_HELD, IS_ARCHIVAL)
+    former = select(changes.c.fields_key).where(changes.c.record_id == record_id)
+    content = select(fingerprints.c.key).where(fingerprints.c.id == record_id)
     with register.read() as connection:
-        keys = connection.scalars(own).all()
-        found = connection.scalar(first.where(_keys.c.key.in_(keys))) if keys else None
-        if found is None or found == record_id:
+        if not (field_keys := connection.scalars(present).all()):
+            return None
+        field_keys = [*field_keys, *connection.scalars(former)]
+        rivals = _keyed(set(field_keys) - {None}, connection.scalars(content).all())
+        first = select(rivals.c.id).order_by(rivals.c.standing, rivals.c.id).limit(1)
+        if (found := connection.scalar(first)) in (None, record_id):
             return None
         return load_records(connection, [found]).get(found)

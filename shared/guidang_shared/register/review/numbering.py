@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import (
+    CTE,
     ColumnElement,
     Connection,
     case,
@@ -18,19 +19,20 @@ from sqlalchemy import (
     literal_column,
     null,
     select,
+    union_all,
 )
 
 from guidang_shared.errors import Conflict
 from guidang_shared.records import Record
-from guidang_shared.register.categories import category_names
 from guidang_shared.register.database import Register, insert_rows
 from guidang_shared.register.facts import lock_register
 from guidang_shared.register.keys import fields_key
 from guidang_shared.register.restoring import check_not_restored
 from guidang_shared.register.review.copies import COPY_IDS, IS_ARCHIVAL
 from guidang_shared.register.review.events import add_to_event, log_event
+from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.review.rewriting import chunks, lock_records, rewrite
-from guidang_shared.register.review.search import STATUSES, YEAR, Filter
+from guidang_shared.register.review.search import STATUSES, Filter
 from guidang_shared.register.schema import fonds, numbers, results, series
 from guidang_shared.register.work.backlog import work_unfinished
 from guidang_shared.review.archival_codes import CodePattern, Place, is_same_fonds, year_of
@@ -39,7 +41,6 @@ from guidang_shared.review.verdicts import verdict_of
 
 _row = results.c
 _UNNUMBERED = _row.archival_code.is_(None) & _row.category_id.is_not(None)
-_BY_DATE = func.coalesce(_row.date, "9"), _row.id
 _SAMPLES = 3
 _copies = COPY_IDS.subquery()
 
@@ -77,36 +78,39 @@ def _obstacle(pattern: CodePattern, is_copy: ColumnElement[bool]) -> ColumnEleme
     return case(*named, else_=null())
 
 
-def _candidates(pattern: CodePattern, which: Filter, *columns: Any) -> Any:
+def _candidates(pattern: CodePattern, which: Filter) -> CTE:
+    """The records without a code, each with its `obstacle`."""
     # A join, since PostgreSQL tests a long list row by row unless the test stands alone.
     obstacle = _obstacle(pattern, _copies.c.id.is_not(None)).label("obstacle")
-    joined = results.outerjoin(_copies, _copies.c.id == _row.id)
-    return select(obstacle, *columns).select_from(joined).where(which.condition(), _UNNUMBERED)
+    found = select(obstacle, _row.id, _row.fields_key, _row.date, _row.period, _row.category_id)
+    found = found.outerjoin_from(results, _copies, _copies.c.id == _row.id)
+    return found.where(which.condition(), _UNNUMBERED).cte()
 
 
-def _ready(pattern: CodePattern, which: Filter, *columns: Any) -> Any:
+def _ready(found: CTE, *columns: Any) -> Any:
     """In the order of numbering."""
-    found = _candidates(pattern, which, *columns)
-    is_clear = found.selected_columns.obstacle.is_(None)
-    return found.with_only_columns(*columns).where(is_clear).order_by(*_BY_DATE)
+    by_date = func.coalesce(found.c.date, "9"), found.c.id
+    return select(*columns).where(found.c.obstacle.is_(None)).order_by(*by_date)
 
 
 def plan_numbering(register: Register, pattern: CodePattern, which: Filter) -> Plan:
-    found = _candidates(pattern, which, YEAR.label("year")).subquery()
-    first = _ready(pattern, which, _row.date, _row.period, _row.category_id).limit(_SAMPLES)
+    found = _candidates(pattern, which)
+    year = func.substr(found.c.date, literal_column("1"), literal_column("4"))
+    counts = select(found.c.obstacle, year, func.count()).group_by(found.c.obstacle, year)
+    first = _ready(found, found.c.id, found.c.date).limit(_SAMPLES).subquery()
     with register.read() as connection:
-        groups = connection.execute(select(found, func.count()).group_by(*found.c)).all()
-        named = category_names(connection)
-        places = [
-            Place.of(day, period, named.get(key)) for day, period, key in connection.execute(first)
-        ]
-        names = list(map(pattern.series, places))
+        # One statement, so that the copies are sought once. A sample's row has no count.
+        rows: Any = connection.execute(union_all(counts, select(first, null()))).all()
+        samples = sorted((date or "9", key) for key, date, count in rows if count is None)
+        records = load_records(connection, [key for _, key in samples]).values()
+        names = [pattern.series(_place_of(record)) for record in records]
         codes = list(map(pattern.code, names, _next_items(connection, names)))
         known = _known_fonds(connection)
     years: Counter[str] = Counter()
     held: Counter[str] = Counter()
-    for obstacle, year, count in groups:
-        (held if obstacle else years)[obstacle or year_of(year) or "0"] += count
+    for obstacle, date, count in rows:
+        if count:
+            (held if obstacle else years)[obstacle or year_of(date) or "0"] += count
     is_new = bool(pattern.fonds) and pattern.fonds not in known
     by_year = dict(sorted(years.items()))
     return Plan(years.total(), by_year, codes, pattern.fonds, is_new, known, **held)
@@ -152,9 +156,9 @@ def assign_codes(
     which = Filter(batch=request.batch, year=request.year)
     with register.read() as connection:
         check_numbering(connection, request)
-        planned: dict[str, int | None] = dict(
-            connection.execute(_ready(pattern, which, _row.id, _row.fields_key)).all()
-        )
+        candidates = _candidates(pattern, which)
+        in_order = _ready(candidates, candidates.c.id, candidates.c.fields_key)
+        planned: dict[str, int | None] = dict(connection.execute(in_order).all())
         # Again, for a batch that has come and been partly classified meanwhile.
         check_numbering(connection, request)
     if request.records not in (None, len(planned)):
@@ -189,7 +193,7 @@ def assign_codes(
 
 
 def _number(connection: Connection, pattern: CodePattern, found: Sequence[Record]) -> None:
-    places = [Place.of(one.date, one.period, one.category) for one in map(verdict_of, found)]
+    places = list(map(_place_of, found))
     names = [pattern.series(place) for place in places]
     items = _next_items(connection, names)
     rows, numbered = [], []
@@ -203,6 +207,11 @@ def _number(connection: Connection, pattern: CodePattern, found: Sequence[Record
     insert_rows(connection, series, list(dict(zip(names, items, strict=True)).items()))
     connection.execute(delete(fonds).where(fonds.c.code == pattern.fonds))
     connection.execute(insert(fonds).values((pattern.fonds, pattern.pattern, time.time())))
+
+
+def _place_of(record: Record) -> Place:
+    verdict = verdict_of(record)
+    return Place.of(verdict.date, verdict.period, verdict.category)
 
 
 def _next_items(connection: Connection, names: list[str]) -> list[int]:

@@ -119,8 +119,8 @@ class Page(Struct, frozen=True):
 def find_page(register: Register, which: Filter, cursor: str | None, limit: int) -> Page:
     """The least confident first. Only the first page counts the total."""
     matching = which.condition()
-    # A search is costly to test and matches few rows, so it is counted in the same scan.
-    counted = func.count().over() if which.q else null()
+    # These are costly to test and match few rows, so they are counted in the same scan.
+    counted = func.count().over() if which.q or which.status == "copy" else null()
     page = select(_row.id, _CONFIDENCE, counted.label("total")).where(matching)
     if cursor:
         confidence, after = _read_cursor(cursor)

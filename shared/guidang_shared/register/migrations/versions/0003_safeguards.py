@@ -84,6 +84,7 @@ def _change_tables() -> None:
     op.add_column("results", Column("fields_key", BigInteger))
     op.add_column("results", Column("is_distinct", Boolean))
     op.add_column("changes", Column("fields_key", BigInteger))
+    op.create_index("ix_changes_fields_key", "changes", ["fields_key", "record_id"])
     op.add_column("numbers", Column("fonds", Text, nullable=False, server_default=""))
     op.drop_index("ix_numbers_catalogue", "numbers")
     op.create_index(
