@@ -1,11 +1,13 @@
 """The machine's own Chromium, kept off the network, and the steps that tests take in it."""
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, Route, expect, sync_playwright
 
+from harness.servers import eventually
 from harness.stacks import ServedStack
 
 # Titles that the starter doubts, and that make one group.
@@ -59,3 +61,26 @@ def click(page: Page, label: str) -> None:
 def press(page: Page, *keys: str) -> None:
     for key in keys:
         page.keyboard.press(key)
+
+
+class Stalled:
+    """The page's next request to a path under /v1/, kept waiting until the test lets it end."""
+
+    def __init__(self, page: Page, path: str) -> None:
+        self._page = page
+        self._routes: list[Route] = []
+        page.route(re.compile(f"/v1/{path}$"), lambda route: self._routes.append(route), times=1)
+
+    def _route(self) -> Route:
+        # Playwright hands over a request only while it is being called.
+        return eventually(lambda: self._page.wait_for_timeout(1) or self._routes)[0]
+
+    def deliver(self) -> None:
+        self._route().continue_()
+
+    def cut(self) -> None:
+        self._route().abort()
+
+    def lose_answer(self) -> None:
+        self._route().fetch()
+        self.cut()

@@ -15,11 +15,16 @@ const HEADLINES = {
   503: t("服务暂时不可用，请稍后再试", "A service is unavailable"),
 };
 
+const RESTORED = t("登记库刚从备份恢复，须等管理员确认后才能使用", "The register has been restored, and waits for the admin");
+
 export class Problem extends Error {
   constructor(status, members = {}) {
     super(members.detail ?? "");
     Object.assign(this, members, { status });
-    this.headline = HEADLINES[status] ?? t("出错了", "Something went wrong");
+    const isRestored = members.code === "restored";
+    this.headline = isRestored ? RESTORED : (HEADLINES[status] ?? t("出错了", "Something went wrong"));
+    // Then the request may have been carried out or not, and is worth another try.
+    this.isUnanswered = [0, 502, 503, 504].includes(status) && !isRestored;
   }
 }
 
@@ -109,7 +114,7 @@ export async function follow(path, show, signal) {
       await show(task);
       if (task.finished_at) return task;
     } catch (error) {
-      if (![0, 502, 503, 504].includes(error.status)) throw error;
+      if (!error.isUnanswered) throw error;
       await pause(2000);
     }
   }

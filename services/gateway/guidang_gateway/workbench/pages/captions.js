@@ -12,6 +12,9 @@ export function placeOf({ source, source_id }) {
 export const captionOf = (record) =>
   record.fields.title ?? record.fields.doc_number ?? (placeOf(record) || t("（无题名）", "(no title)"));
 
+export const factsOf = ({ archival_code, fields }) =>
+  [archival_code, fields.doc_number, fields.author, fields.date].filter(Boolean).join("　");
+
 export const labelsOf = (record) => [
   h("span.tag", record.category?.name ?? STATUSES.failed),
   record.retention && h("span.tag", periodName(record.retention.period)),

@@ -27,10 +27,10 @@ export const deleteRecord = (id, title) => deleteAfterAsking(`records/${id}`, {
 export const deleteBatch = ({ id, name }) => deleteAfterAsking(`batches/${id}`, {
   question: t("删除误传的批次？", "Delete this batch?"),
   done: t("批次已删除", "The batch is deleted"),
-  describe: ({ records, reviewed, numbered, file }) => [
+  describe: ({ records, reviewed, numbered }) => [
     t(`将永久删除“${name ?? id}”的 ${count(records)} 条记录（已复核 ${count(reviewed)} 条，已编号 ${count(numbered)} 条）。`,
       `This removes the records of ${name ?? id} for good: ${count(records)}, with ${count(reviewed)} reviewed and ${count(numbered)} numbered.`),
-    file && t("保存的原件一并删除。", "The stored originals are deleted too."),
+    t("保存的原件一并删除。", "The stored originals are deleted too."),
   ],
 });
 

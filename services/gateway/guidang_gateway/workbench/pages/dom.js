@@ -37,6 +37,15 @@ export function button(label, action, kind = "") {
   return element;
 }
 
+/** The second click of a double click would land on whatever has come in place of the first's target. */
+export function ignoreDoubleClicks(element) {
+  element.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
+  return element;
+}
+
+/** Safari ends a composition before it reports the key that ended it, and only 229 tells. */
+export const isComposing = (event) => event.isComposing || (event.keyCode === 229 && event.target.matches("input"));
+
 export const key = (name) => h("kbd", name);
 export const muted = (...content) => h("span.muted", content);
 export const hint = (...content) => h("p.hint", content);
@@ -81,10 +90,11 @@ export function figure(value, label, href = null, kind = "") {
   return h(`${href ? "a" : "div"}.figure${kind && "."}${kind}`, { href }, h("b", value), muted(label));
 }
 
+/** A failure stays until it is clicked or another notice comes. */
 export function notify(content, kind = "") {
   const notice = h(`.notice${kind && "."}${kind}`, { onclick: () => notice.remove() }, content);
   document.getElementById("notices").replaceChildren(notice);
-  if (kind !== "waiting") setTimeout(() => notice.remove(), kind === "bad" ? 15000 : 5000);
+  if (!kind) setTimeout(() => notice.remove(), 5000);
   return notice;
 }
 
@@ -101,9 +111,14 @@ export function ask(title, content, yes = null, grave = false) {
   const decline = button(yes ? t("取消", "Cancel") : t("关闭", "Close"), close(""));
   const agree = yes && button([yes, grave && key("Y")], close("yes"), grave ? "grave" : "primary");
   const dialog = h("dialog", h("h2", title), h(".content", content), h(".row.end", decline, agree));
-  if (grave) dialog.addEventListener("keydown", ({ code }) => code === "KeyY" && dialog.close("yes"));
-  document.body.append(dialog);
+  dialog.onkeydown = (event) => {
+    // A key that is still down from before is no answer.
+    if (event.repeat && /Enter|Space|KeyY/.test(event.code)) event.preventDefault();
+    else if (grave && event.code === "KeyY" && !event.ctrlKey && !event.metaKey) dialog.close("yes");
+  };
+  document.body.append(ignoreDoubleClicks(dialog));
   dialog.showModal();
+  dialog.dispatchEvent(new Event("ask"));
   (grave || !agree ? decline : agree).focus();
   return new Promise((resolve) => {
     dialog.onclose = () => {

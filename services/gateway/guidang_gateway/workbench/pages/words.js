@@ -27,6 +27,8 @@ export const STATUSES = {
   failed: t("失败", "Failed"),
   undecided: t("未经人工", "Not yet seen"),
   numbered: t("已编号", "Numbered"),
+  copy: t("疑似重复", "Possible copies"),
+  uncategorised: t("类别已删除", "Category removed"),
   all: t("全部", "All"),
 };
 
@@ -37,12 +39,15 @@ export const FIELDS = {
   date: t("日期", "Date"),
 };
 
+export const EVENT_DATE = t("起算日期", "Event's date");
+
 export const LABELS = { category: t("类别", "Category"), period: t("保管期限", "Period") };
 
 export const DECISION_KINDS = {
   review: t("复核", "Review"),
   import: t("导入复核表", "Import"),
   undo: t("撤销", "Undo"),
+  reclassify: t("重新分类", "Reclassification"),
 };
 
 const DECIDERS = {

@@ -1,26 +1,46 @@
-// The confirmation that a shorter period needs, wherever it comes from.
+// The questions that a change may raise, wherever it comes from, and undoing.
 
 import { post } from "../api.js";
-import { ask, h, notify } from "../dom.js";
+import { ask, h, notify, patiently } from "../dom.js";
 import { count, t } from "../words.js";
+import { changeTable } from "./changes.js";
 
-/** Runs `send(false)`, and `send(true)` if the server asks and the user agrees. Null if not. */
-export async function confirmingShorter(send) {
+// By the refusal's code: the question, what it is about, and the answer that agrees.
+const QUESTIONS = {
+  replace: (records) => [
+    t("替换别人的复核结果？", "Replace someone else's decision?"),
+    t(`${records} 条记录已由别人复核。继续将以你的结果为准，原结果留在修改记录中。`,
+      `Records that someone else has decided: ${records}. Your decision would take the place of theirs, which stays in the history.`),
+    t("确定替换", "Replace it"),
+  ],
+  unusual: (records) => [
+    t("确定这样修改？", "Is this change meant?"),
+    t(`${records} 条记录的题名或日期将被清空，或者日期不合常理。`,
+      `Records that would lose their title or date, or get an unlikely date: ${records}.`),
+    t("确定修改", "Change it"),
+  ],
+  shorter: (records) => [
+    t("确定提前到期？", "Let it fall due sooner?"),
+    t(`${records} 条记录的保管期限将短于现定或原定的期限，或者起算得更早，会更早到期鉴定，可能因此被销毁。`,
+      `Records that would get a shorter period than they have or came with, or an earlier start: ${records}. They fall due sooner, and may then be destroyed.`),
+    t("确定提前", "Bring it forward"),
+  ],
+};
+
+/** Runs `send(confirmed)`, again for each question that the user agrees to. Null if they decline. */
+export async function confirming(send, confirmed = {}) {
   try {
-    return await send(false);
+    return await send(confirmed);
   } catch (error) {
-    if (error.code !== "shorter") throw error;
-    const warning = t(
-      `${count(error.records)} 条记录的保管期限将短于现定或原定的期限，会更早到期鉴定，可能因此被销毁。`,
-      `Records that would get a shorter period than they have, or came with: ${count(error.records)}. They fall due sooner, and may then be destroyed.`,
-    );
-    const agreed = await ask(t("确定缩短保管期限？", "Shorten the period?"), h("p", warning), t("确定缩短", "Shorten it"), true);
-    return agreed ? send(true) : null;
+    if (!Object.hasOwn(QUESTIONS, error.code)) throw error;
+    const [question, warning, yes] = QUESTIONS[error.code](count(error.records));
+    const agreed = await ask(question, [h("p", warning), changeTable(error.changes, error.records)], yes, true);
+    return agreed ? confirming(send, { ...confirmed, [`confirm_${error.code}`]: true }) : null;
   }
 }
 
 export async function undoDecision(id) {
-  const outcome = await confirmingShorter((confirm_shorter) => post(`decisions/${id}/undo`, { confirm_shorter }));
+  const outcome = await confirming((confirmed) => patiently(post(`decisions/${id}/undo`, confirmed), t("正在撤销……", "Undoing…")));
   if (outcome) {
     notify([
       t(`已撤销 ${count(outcome.records)} 条`, `Undone: ${count(outcome.records)}`),

@@ -3,7 +3,8 @@
 import { captionOf, labelsOf } from "../captions.js";
 import { h, hint, muted } from "../dom.js";
 import { periodName } from "../session.js";
-import { decider, DECISION_KINDS, FIELDS, LABELS, moment, percent, t } from "../words.js";
+import { decider, DECISION_KINDS, LABELS, moment, percent, t } from "../words.js";
+import { changeInWords } from "./changes.js";
 
 const ofKind = (answer, kind) => answer?.evidence.filter((one) => one.kind === kind) ?? [];
 
@@ -40,7 +41,6 @@ export function highlighted(record, field, text = record.fields[field]) {
 export function reasoning({ category, retention }, clauses = []) {
   const chip = (word, note, isFor = true) => h(isFor ? "span.word.term" : "span.word", word, note && muted(note));
   const weight = (term) => (term.decisive ? t("决定", "decisive") : `+${term.weight}`);
-  const due = retention?.due?.slice(0, 4);
   const clause = (cited) => h("p.cited", h("b", cited.clause), " ",
     clauses.find(({ id }) => id === cited.clause)?.wording, " ", muted(periodName(cited.period)));
   const words = (answer) => h(".row",
@@ -56,7 +56,16 @@ export function reasoning({ category, retention }, clauses = []) {
   );
   return [
     category && panel(LABELS.category, category, category.name, String),
-    retention && panel(LABELS.period, retention, retention.period, periodName, due && hint(t(`${due} 年到期鉴定`, `Due for appraisal in ${due}`))),
+    retention && panel(LABELS.period, retention, retention.period, periodName, dueOf(retention)),
+  ];
+}
+
+function dueOf({ due, event, event_date }) {
+  const year = due?.slice(0, 4);
+  return [
+    event && hint(t(`自“${event}”起算`, `Runs from the event “${event}”`),
+      !event_date && t("；按 F 填写起算日期后才有到期年度", "; it falls due only once F gives its date")),
+    year && hint(t(`${year} 年到期鉴定`, `Due for appraisal in ${year}`)),
   ];
 }
 
@@ -77,15 +86,7 @@ export function pastRecords(record, reviewed) {
 }
 
 export function historyOf(history) {
-  const line = ({ kind, by, at, before, after }) => {
-    const changes = Object.entries({ ...LABELS, ...FIELDS })
-      .filter(([name]) => before[name] !== after[name])
-      .map(([name, label]) => {
-        const shown = name === "period" ? periodName : (value) => value ?? "—";
-        return `${label} ${shown(before[name])} → ${shown(after[name])}`;
-      });
-    const what = `${DECISION_KINDS[kind]}　${changes.join("；") || t("未改动", "no change")}`;
-    return h(".line", h("span.caption", what), muted(`${by} · ${moment(at)}`));
-  };
+  const line = ({ kind, by, at, before, after }) =>
+    h(".line", h("span.caption", `${DECISION_KINDS[kind]}　${changeInWords(before, after)}`), muted(`${by} · ${moment(at)}`));
   return history.length > 0 && [h("h3", t("修改记录", "History")), h(".lines", history.map(line))];
 }

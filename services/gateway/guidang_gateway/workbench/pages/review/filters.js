@@ -1,7 +1,7 @@
 // The filters above the queue. They stand in the address too, so a view can be passed on.
 
 import { get } from "../api.js";
-import { button, debounced, h, select } from "../dom.js";
+import { button, debounced, h, isComposing, select } from "../dom.js";
 import { link, periodName } from "../session.js";
 import { count, LABELS, reasonName, STATUSES, t } from "../words.js";
 
@@ -23,9 +23,9 @@ export function filterBar(filter, tools, onChange, signal) {
   function chooser(name, label, choices) {
     const element = select(choices, filter[name], { name, "aria-label": label });
     element.onchange = async () => {
-      await set(name, element.value);
       // Otherwise the next Enter or digit would go to the list of choices.
       if (!element.dataset.byKeys) document.querySelector(".rows").focus();
+      await set(name, element.value);
     };
     element.onkeydown = () => (element.dataset.byKeys = "yes");
     element.onpointerdown = () => delete element.dataset.byKeys;
@@ -65,12 +65,14 @@ export function filterBar(filter, tools, onChange, signal) {
     placeholder: t("搜索题名、文号、档号　/", "Title, number or code   /"),
     oninput: (event) => event.isComposing || searchSoon(),
     onkeydown: async (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      await searchFor();
+      if (event.key !== "Enter" || isComposing(event)) return;
       document.querySelector(".rows").focus();
+      await searchFor();
     },
   });
   search.addEventListener("compositionend", searchSoon);
+  // At once, or the list would change under the keys that follow.
+  search.addEventListener("change", searchFor);
   const due = filter.due && button(t(`${filter.due} 年到期 ×`, `Due in ${filter.due} ×`), () => (due.remove(), set("due", "")));
 
   get("batches", { limit: 200 }, signal).then(({ batches }) =>

@@ -9,19 +9,20 @@ export class Group {
   isLoaded = false;
   #members = [];
 
-  constructor(onChange) {
-    this.changed = () => onChange(new Set(this.members().map(({ id }) => id)));
-    this.element.onchange = this.changed;
+  /** `ticks` remembers, by id, what the reviewer has ticked or unticked. */
+  constructor(ticks, onChange) {
+    this.ticks = ticks;
+    this.changed = () => onChange(new Set(this.members().map(({ record }) => record.id)));
   }
 
   show(alike) {
     this.isLoaded = true;
-    this.#members = alike.map((seen) => ({ ...seen, box: checkbox(seen.close) }));
+    this.#members = alike.map((seen) => ({ ...seen, box: checkbox(this.ticks.get(seen.record.id) ?? seen.close) }));
+    for (const member of this.#members) member.box.onchange = () => this.#tick([member], member.box.checked);
     this.#members.sort((a, b) => b.close - a.close);
     if (!alike.length) return;
     const tickAll = (checked) => () => {
-      for (const { box } of this.#members) box.checked = checked;
-      this.changed();
+      this.#tick(this.#members, checked);
       this.move(0);
     };
     const line = ({ record, likeness, box }) =>
@@ -37,11 +38,19 @@ export class Group {
   }
 
   members() {
-    return this.#members.filter(({ box }) => box.checked).map(({ record, revision }) => ({ id: record.id, revision }));
+    return this.#members.filter(({ box }) => box.checked);
   }
 
   move(step) {
     const at = this.#members.findIndex(({ box }) => box === document.activeElement);
     this.#members[Math.max(at + step, 0)]?.box.focus();
+  }
+
+  #tick(members, checked) {
+    for (const { record, box } of members) {
+      box.checked = checked;
+      this.ticks.set(record.id, checked);
+    }
+    this.changed();
   }
 }

@@ -1,45 +1,69 @@
 // The list of records, loaded a page at a time.
 
 import { get, latestOnly } from "../api.js";
-import { captionOf, labelsOf } from "../captions.js";
-import { fill, h, muted } from "../dom.js";
+import { captionOf, factsOf, labelsOf } from "../captions.js";
+import { button, fill, h, muted } from "../dom.js";
 import { said } from "../messages.js";
+import { session } from "../session.js";
 import { count, percent, STATUSES, t } from "../words.js";
+import { isEdited } from "./drafts.js";
 
 const LOAD_AHEAD = 15;
-// The lists that a record leaves once a person has settled it.
-const OPEN = ["doubtful", "accepted", "undecided"];
+// The lists that a record leaves once a person has settled it, or has settled it in a certain way.
+const LEAVES = {
+  doubtful: () => true,
+  accepted: () => true,
+  undecided: () => true,
+  copy: ({ distinct }) => distinct,
+  uncategorised: ({ category }) => session.scheme.categories.some(({ name }) => name === category),
+};
 
 export class Queue {
   heading = h(".heading");
   element = h(".rows", { role: "listbox", tabIndex: 0, "aria-label": t("记录", "Records") });
+  failure = h(".failure");
   // Settled rows are only hidden, so that undoing puts them back in their place.
   #rows = new Map();
   #current = null;
   #next = null;
+  #paging = null;
   #total = 0;
   #nextSignal;
   #loading;
 
-  constructor(filter, onSelect, signal) {
-    Object.assign(this, { filter, onSelect });
+  /** `reload` is offered when the first page does not come. */
+  constructor(filter, { onSelect, reload }, signal) {
+    Object.assign(this, { filter, onSelect, reload });
     this.#nextSignal = latestOnly(signal);
     this.element.onscroll = ({ target }) =>
-      target.scrollHeight - target.scrollTop < 2 * target.clientHeight && this.#loadMore();
+      target.scrollHeight - target.scrollTop < 2 * target.clientHeight && this.#loadAhead();
+  }
+
+  /** Whether no row in hand means that there is none. */
+  get isWhole() {
+    return !this.#next && !this.failure.hasChildNodes();
   }
 
   async load() {
     this.#loading = this.#nextSignal();
-    this.#next = null;
-    const page = await get("records", this.filter, this.#loading);
-    this.#rows.clear();
-    fill(this.element).scrollTop = 0;
-    this.#count(page.total);
-    this.#add(page);
+    this.#next = this.#paging = null;
+    try {
+      const page = await this.#fetch(null, this.reload);
+      this.#clear();
+      this.#count(page.total);
+      this.#add(page);
+    } catch (error) {
+      if (error.name === "AbortError") throw error;
+      // The rows of another filter, or of before a change, must not pass for this list.
+      this.#clear();
+      this.#select(undefined);
+      throw error;
+    }
     this.#select(this.#shown()[0]);
   }
 
-  move(step) {
+  async move(step) {
+    if (step > 0 && this.#current === this.#shown().at(-1)) await this.#loadMore();
     const shown = this.#shown();
     const row = shown[shown.indexOf(this.#current) + step];
     if (row) this.#select(row);
@@ -49,17 +73,21 @@ export class Queue {
     for (const [id, row] of this.#rows) row.element.classList.toggle("grouped", ids.has(id));
   }
 
-  async settled(ids) {
-    const before = this.#shown();
-    const at = before.indexOf(this.#current);
-    if (!OPEN.includes(this.filter.status)) {
+  async settled(request) {
+    const ids = request.records.map(({ id }) => id);
+    if (LEAVES[this.filter.status]?.(request)) return this.removed(ids);
+    try {
       await this.#reread(ids);
-      return this.#select(before.slice(at + 1).find((row) => !ids.includes(row.seen.record.id)) ?? this.#current);
+    } finally {
+      await this.#selectAfter(ids, () => this.#current);
     }
+  }
+
+  async removed(ids) {
     for (const row of this.#among(ids)) row.element.hidden = true;
     this.#count(this.#total - ids.length);
     if (!this.#shown().length) return this.load();
-    this.#select(before.slice(at).find((row) => !row.element.hidden) ?? this.#shown().at(-1));
+    await this.#selectAfter(ids, () => this.#shown().at(-1));
   }
 
   async restored(ids, size) {
@@ -72,13 +100,9 @@ export class Queue {
   }
 
   async refresh(ids) {
-    try {
-      await this.#reread(ids);
-      this.#select(this.#current);
-    } catch (error) {
-      if (error.status !== 404) throw error;
-      await this.load();
-    }
+    await this.#reread(ids);
+    if (this.#current?.element.hidden) await this.removed([]);
+    else this.#select(this.#current);
   }
 
   #shown = () => [...this.#rows.values()].filter((row) => !row.element.hidden);
@@ -86,9 +110,21 @@ export class Queue {
 
   #reread(ids) {
     return Promise.all(this.#among(ids).map(async (row) => {
-      row.seen = await get(`records/${row.seen.record.id}`);
-      draw(row);
+      try {
+        row.seen = await get(`records/${row.seen.record.id}`);
+        draw(row);
+      } catch (error) {
+        if (error.status !== 404) throw error;
+        row.element.hidden = true;
+        this.#count(this.#total - 1);
+      }
     }));
+  }
+
+  #clear() {
+    this.#rows.clear();
+    fill(this.heading);
+    fill(this.element).scrollTop = 0;
   }
 
   #count(total) {
@@ -107,31 +143,63 @@ export class Queue {
     }
   }
 
+  async #fetch(cursor, retry) {
+    try {
+      const page = await get("records", { ...this.filter, cursor }, this.#loading);
+      fill(this.failure);
+      return page;
+    } catch (error) {
+      if (error.name !== "AbortError") {
+        fill(this.failure, muted(t("列表没有载入完", "The list did not load in full")), button(t("重试", "Try again"), retry, "plain"));
+      }
+      throw error;
+    }
+  }
+
+  /** The cursor moves on only when its page has come, so a page that failed is asked for again. */
   async #loadMore() {
-    const cursor = this.#next;
-    this.#next = null;
-    if (cursor) this.#add(await get("records", { ...this.filter, cursor }, this.#loading));
+    if (!this.#next) return;
+    const paging = (this.#paging ??= this.#fetch(this.#next, () => this.#loadMore()).then((page) => this.#add(page)));
+    await paging.finally(() => this.#paging === paging && (this.#paging = null));
+  }
+
+  // Nobody waits for it yet, and a failure shows above the list.
+  #loadAhead = () => this.#loadMore().catch(() => {});
+
+  /** Goes to the next row that is none of `ids`, or else to `otherwise()`. */
+  async #selectAfter(ids, otherwise) {
+    const following = () => {
+      const rows = [...this.#rows.values()];
+      return rows.slice(rows.indexOf(this.#current)).find((row) => !row.element.hidden && !ids.includes(row.seen.record.id));
+    };
+    try {
+      while (!following() && this.#next) await this.#loadMore();
+    } finally {
+      this.#select(following() ?? otherwise());
+    }
   }
 
   #select(row) {
+    if (this.#current) draw(this.#current);
     this.#current?.element.removeAttribute("aria-selected");
     this.#current = row;
     row?.element.setAttribute("aria-selected", "true");
     row?.element.scrollIntoView({ block: "nearest" });
     this.mark(new Set());
     this.onSelect(row?.seen);
-    if (this.#shown().slice(-LOAD_AHEAD).includes(row)) this.#loadMore();
+    if (this.#shown().slice(-LOAD_AHEAD).includes(row)) this.#loadAhead();
   }
 }
 
 function draw({ seen: { record }, element }) {
-  const { doc_number, author, date } = record.fields;
   const sureness = Math.min(record.category?.confidence ?? 0, record.retention?.confidence ?? 1);
   return fill(
     element,
     h("span.caption", captionOf(record)),
     h("span.labels", labelsOf(record)),
-    h("span.facts", said(record.error) ?? [record.archival_code, doc_number, author, date].filter(Boolean).join("　")),
-    h("span.sureness", record.decided ? `✓ ${record.decided.by}` : record.category && percent(sureness, 0)),
+    h("span.facts", said(record.error) ?? factsOf(record)),
+    isEdited(record)
+      ? h("span.sureness.wrong", t("未保存", "Not saved"))
+      : h("span.sureness", record.decided ? `✓ ${record.decided.by}` : record.category && percent(sureness, 0)),
   );
 }

@@ -2,100 +2,120 @@
 
 import { get, pause } from "../api.js";
 import { captionOf, placeOf } from "../captions.js";
-import { button, fill, h, key, labelled, muted } from "../dom.js";
+import { button, fill, h, ignoreDoubleClicks, isComposing, key, muted } from "../dom.js";
 import { failureOf } from "../failures.js";
-import { periodName, session } from "../session.js";
-import { count, FIELDS, LABELS, moment, reasonText, t } from "../words.js";
+import { isAdmin, periodName, session } from "../session.js";
+import { count, LABELS, moment, reasonText, t } from "../words.js";
+import { copyPanel } from "./copies.js";
+import { draftOf, isEdited, labelsIn } from "./drafts.js";
+import { FieldEditor } from "./editing.js";
 import { highlighted, historyOf, pastRecords, reasoning } from "./evidence.js";
 import { Group } from "./group.js";
 import { pageViewer } from "./pages.js";
 
-export const PERIOD_KEYS = [..."QWERTY"];
+// Without Y, which agrees to a question.
+export const PERIOD_KEYS = [..."QWERTU"];
 const CATEGORY_KEYS = [..."1234567890"];
 // Holding an arrow key must not ask the server about every record on the way.
 const SETTLE_MILLISECONDS = 60;
+// In any other list, a group is made of records that nobody has decided.
+const GROUPED_WITHIN = ["doubtful", "accepted", "copy", "uncategorised"];
 
 export class RecordPane {
   #closing = new AbortController();
   #commands = {};
-  #inputs = {};
+  #slots = { failure: h(".failure"), copy: h("div"), why: h(".halves"), past: h("div"), history: h("div"), original: h(".original") };
+  #buttons = ignoreDoubleClicks(h(".row.end"));
+  #copyButtons = h(".row");
+  #loading;
 
-  constructor(seen, filter, { settle, markGroup }) {
+  /** `actions` are the screen's: settle, release, remove and markGroup, and `act` to run one from a button. */
+  constructor(seen, filter, actions) {
     const { record } = seen;
-    Object.assign(this, { seen, record, settle });
-    this.chosen = { category: record.category?.name, period: record.retention?.period };
-    this.group = new Group((ids) => (markGroup(ids), this.#drawButtons()));
-    this.#commands.G = () => this.group.move(0);
-    this.buttons = h(".row.end");
-    const slots = { why: h(".halves"), past: h("div"), history: h("div"), original: h(".original") };
-    const main = h(".main", this.#head(filter.batch), slots.why, this.group.element, slots.past, slots.history);
-    this.parts = [h(".body", main, slots.original), record.category && this.#choices()];
-    fill(slots.why, reasoning(record));
+    const draft = draftOf(record.id);
+    Object.assign(this, { seen, record, draft, filter, actions });
+    this.fields = new FieldEditor(record, draft, () => this.#drawButtons());
+    this.group = new Group(draft.ticks, (ids) => (actions.markGroup(ids), this.#drawButtons()));
+    this.#commands.G = async () => {
+      if (!this.group.isLoaded) await this.#loading.catch(() => this.#load());
+      this.group.move(0);
+    };
+    if (record.category) this.#commands.F = () => this.fields.open();
+    const { failure, copy, why, past, history, original } = this.#slots;
+    const main = h(".main", this.#head(), failure, copy, why, this.group.element, past, history);
+    this.parts = [h(".body", main, original), record.category && this.#choices()];
+    fill(why, reasoning(record));
     this.#drawButtons();
-    this.#loadRest(filter, slots);
+    this.#load();
   }
 
   close = () => this.#closing.abort();
   commandFor = (code) => this.#commands[code.replace(/^(Key|Digit|Numpad)/, "")];
 
-  /** The request that settles it, or null if there is nothing to settle yet. */
-  decision(withGroup) {
-    if (!this.record.category || (withGroup && !this.group.isLoaded)) return null;
-    const edited = Object.entries(this.#inputs).map(([name, input]) => [name, input.value]);
-    const own = { id: this.record.id, revision: this.seen.revision, ...Object.fromEntries(edited) };
-    return { ...this.chosen, records: [own, ...(withGroup ? this.group.members() : [])] };
+  get chosen() {
+    return { ...labelsIn(this.record), ...this.draft.labels };
   }
 
-  async #loadRest({ status, ...filter }, slots) {
+  /** This record first, and the ticked ones if they are wanted. */
+  members = (withGroup) => [this.seen, ...(withGroup ? this.group.members() : [])];
+
+  /** The request that settles it. */
+  decision(withGroup) {
+    const [own, ...others] = this.members(withGroup).map(({ record, revision }) => ({ id: record.id, revision }));
+    return { ...this.chosen, records: [{ ...own, ...this.draft.fields }, ...others] };
+  }
+
+  #load() {
+    const { failure } = this.#slots;
+    fill(failure);
+    this.#loading = this.#loadRest();
+    this.#loading.catch((error) => {
+      if (!error.isUnanswered) throw error;
+      fill(failure, muted(error.headline), button(t("重试", "Try again"), () => void this.#load(), "plain"));
+    });
+    return this.#loading;
+  }
+
+  async #loadRest() {
     const { record } = this;
     const { signal } = this.#closing;
+    const slots = this.#slots;
+    const { status } = this.filter;
     await pause(SETTLE_MILLISECONDS);
     const alike = async (query) => (await get(`records/${record.id}/alike`, query, signal)).records;
-    const detail = get(`records/${record.id}`, {}, signal).then(({ clauses, history, text }) => {
+    const detail = get(`records/${record.id}`, {}, signal).then(({ clauses, history, text, copy_of }) => {
+      this.isCopy = Boolean(copy_of && record.category);
+      fill(slots.copy, this.isCopy && copyPanel(copy_of.record, this.#copyButtons));
       fill(slots.why, reasoning(record, clauses));
       fill(slots.history, historyOf(history));
       return pageViewer(slots.original, record, text, signal);
     });
     const others = async () => {
       if (!record.category) return;
-      const open = ["doubtful", "accepted"].includes(status) ? status : "undecided";
-      this.group.show(await alike({ ...filter, status: open }));
+      this.group.show(await alike({ ...this.filter, status: GROUPED_WITHIN.includes(status) ? status : "undecided" }));
       fill(slots.past, pastRecords(record, await alike({ status: "reviewed", limit: 3 })));
     };
     await Promise.all([detail, others()]);
   }
 
-  #head(batch) {
+  #head() {
     const { record } = this;
-    const fields = h(".facts");
-    const edit = () => {
-      if (!this.#inputs.title) {
-        for (const name in FIELDS) this.#inputs[name] = h("input", { name, value: record.fields[name] ?? "" });
-        fields.className = "fields";
-        fill(fields, Object.entries(FIELDS).map(([name, label]) => labelled(label, this.#inputs[name])));
-      }
-      this.#inputs.title.focus();
-    };
-    const fact = (label, value) => value && h("span", muted(label), value);
-    if (record.category) this.#commands.F = edit;
-    fill(
-      fields,
-      ["doc_number", "author", "date"].map((name) => fact(FIELDS[name], record.fields[name] && highlighted(record, name))),
-      fact(t("档号", "Code"), record.archival_code),
-      fact(t("原定", "Declared"), Object.values(record.declared ?? {}).join(" · ")),
-      record.category && button([t("修改", "Edit"), key("F")], edit, "plain"),
-    );
+    const { act, remove } = this.actions;
     const decided = record.decided && `${record.decided.by} · ${moment(record.decided.at)}`;
     return h(
       ".head",
       placeOf(record) !== captionOf(record) && h("p.place", placeOf(record)),
-      h("h1", record.fields.title ? highlighted(record, "title") : captionOf(record)),
-      fields,
+      h(".title",
+        h("h1", record.fields.title ? highlighted(record, "title") : captionOf(record)),
+        isAdmin() && button(t("删除", "Delete"), () => act(remove), "plain")),
+      this.fields.element,
       h(".row",
+        record.secrecy && h("span.tag.secret-mark", t("密级 ", "Secrecy: "), record.secrecy),
         record.review.map((doubt) => h("span.tag.doubt", { title: doubt.reason }, reasonText(doubt))),
         record.duplicate_of && h("span.tag.doubt", t("此文件以前传过", "This file was sent before")),
+        record.distinct && h("span.tag.good", t("不是重复件", "Not a copy")),
         decided && h("span.tag.good", t("已复核 ", "Reviewed by "), decided)),
-      record.error && failureOf(record, batch),
+      record.error && failureOf(record, this.filter.batch),
     );
   }
 
@@ -104,22 +124,25 @@ export class RecordPane {
     const names = categories.map(({ name }) => name);
     const many = names.length > CATEGORY_KEYS.length;
     // With more categories than digits, the digits go to those that the evidence mentions.
-    const mentioned = [this.chosen.category, ...this.record.category.evidence.map((one) => one.label ?? one.category)];
+    const mentioned = [this.record.category.name, ...this.record.category.evidence.map((one) => one.label ?? one.category)];
     const offered = many ? mentioned.filter((name) => names.includes(name)) : names;
     const codes = periods.map(({ code }) => code);
     return h(
       ".choices",
       this.#chooser("category", offered, CATEGORY_KEYS, String, many && names),
       (codes.length > 0 || this.chosen.period) && this.#chooser("period", codes, PERIOD_KEYS, periodName),
-      this.buttons,
+      this.#buttons,
     );
   }
 
   #chooser(label, offered, keys, nameOf, findable) {
-    const proposed = this.chosen[label];
+    const proposed = labelsIn(this.record)[label];
     const options = h(".row");
     const choose = (value) => {
-      this.chosen[label] = value;
+      this.draft.labels[label] = value;
+      draw(value);
+    };
+    const draw = (value) => {
       const values = [...new Set([...offered, proposed, value])].filter(Boolean);
       fill(options, values.map((one, at) => {
         if (keys[at]) this.#commands[keys[at]] = () => choose(one);
@@ -129,7 +152,7 @@ export class RecordPane {
       }));
       this.#drawButtons();
     };
-    choose(proposed);
+    draw(this.chosen[label]);
     return h(".chooser", muted(LABELS[label]), options, findable && this.#finder(findable, choose));
   }
 
@@ -142,19 +165,27 @@ export class RecordPane {
       document.querySelector(".rows").focus();
     };
     input.onchange = () => take(names.find((name) => name === input.value));
-    input.onkeyup = (event) => event.key === "Enter" && input.value && take(names.find((name) => name.includes(input.value)));
+    input.onkeydown = (event) => {
+      if (event.key !== "Enter" || isComposing(event) || !input.value) return;
+      take(names.includes(input.value) ? input.value : names.find((name) => name.includes(input.value)));
+    };
     this.#commands.C = () => input.focus();
     return [input, h("datalist", { id: "categories" }, names.map((value) => h("option", { value })))];
   }
 
   #drawButtons() {
-    const { category, retention } = this.record;
-    const isChanged = this.chosen.category !== category?.name || this.chosen.period !== retention?.period;
+    const { act, settle, release } = this.actions;
     const others = this.group.members().length;
+    const withOthers = t(`连同 ${count(others)} 条同类`, `With ${count(others)} alike`);
     fill(
-      this.buttons,
-      others > 0 && button([t(`连同 ${count(others)} 条同类`, `With ${count(others)} alike`), key("⇧ Enter")], () => this.settle(true)),
-      button([isChanged ? t("改正", "Correct") : t("确认", "Accept"), key("Enter")], () => this.settle(false), "primary"),
+      this.#buttons,
+      others > 0 && button([withOthers, key("⇧ Enter")], () => act(() => settle(true))),
+      button([isEdited(this.record) ? t("改正", "Correct") : t("确认", "Accept"), key("Enter")], () => act(() => settle(false)), "primary"),
+    );
+    fill(
+      this.#copyButtons,
+      button([t("不是重复件", "Not a copy"), key("D")], () => act(() => release(false))),
+      others > 0 && button([t(`连同勾选的 ${count(others)} 条都不是`, `Nor are the ${count(others)} ticked`), key("⇧ D")], () => act(() => release(true))),
     );
   }
 }

@@ -1,14 +1,19 @@
 // The review screen: the queue on the left, one record on the right, and the keyboard.
 
-import { post } from "../api.js";
+import { captionOf } from "../captions.js";
+import { deleteRecord } from "../deleting.js";
 import { ask, button, fill, h, key, notify, table } from "../dom.js";
 import { count, t } from "../words.js";
-import { confirmingShorter, undoDecision } from "./deciding.js";
+import { askIfDistinct } from "./copies.js";
+import { Decisions } from "./decisions.js";
+import { forgetDraft } from "./drafts.js";
 import { filterBar } from "./filters.js";
+import { isTextBox, Keyboard, REFUSED } from "./keyboard.js";
 import { Queue } from "./queue.js";
 import { PERIOD_KEYS, RecordPane } from "./record.js";
-import { workbookActions } from "./workbook.js";
+import { importSheet, workbookActions } from "./workbook.js";
 
+const FILTERS = ".filters :is(select, [type=search])";
 const KEYS = [
   ["↓ ↑ / J K", t("下一条、上一条", "Next, previous")],
   ["1 … 9, 0 / C", t("选择类别 / 查找类别", "Choose a category / find one")],
@@ -17,95 +22,133 @@ const KEYS = [
   ["Shift + Enter", t("连同勾选的同类记录一起确认", "Settle it with the ticked records")],
   ["G", t("进入同类记录：↓ ↑ 移动，空格勾选", "Go to the group: ↓ ↑ move, Space ticks")],
   ["F", t("修改题名、文号、责任者、日期", "Edit the fields")],
-  ["Z", t("撤销上一次确认", "Undo the last decision")],
+  ["D / Shift + D", t("不是重复件 / 连同勾选的都不是", "Not a copy / nor are the ticked records")],
+  ["Z", t("撤销上一次确认或导入", "Undo the last decision or import")],
   ["/", t("搜索", "Search")],
-  ["Esc", t("回到队列", "Back to the queue")],
+  ["Esc", t("放弃对题名等的修改，回到队列", "Cancel the edit, and go back to the queue")],
 ];
 
 export async function reviewScreen(main, parameters, signal) {
   const filter = { status: "doubtful", ...parameters };
   const aside = h("section.record");
-  const queue = new Queue(filter, showRecord, signal);
-  const made = [];
+  const keyboard = new Keyboard(main, commandFor, FILTERS, signal);
+  const reload = () => keyboard.run(() => queue.load());
+  const queue = new Queue(filter, { onSelect: showRecord, reload: start }, signal);
+  const decisions = new Decisions();
+  const act = (action) => keyboard.isBusy || keyboard.run(action);
   let pane = null;
-  let busy = false;
 
   function showRecord(seen) {
     pane?.close();
-    pane = seen && new RecordPane(seen, filter, { settle, markGroup: (ids) => queue.mark(ids) });
-    fill(aside, pane ? pane.parts : emptyQueue(filter));
+    pane = seen && new RecordPane(seen, filter, { act, settle, release, remove, markGroup: (ids) => queue.mark(ids) });
+    fill(aside, pane ? pane.parts : queue.isWhole && emptyQueue(filter));
   }
 
-  async function exclusively(action) {
-    if (busy) return;
-    busy = true;
-    try {
-      await action();
-    } finally {
-      busy = false;
+  async function settle(withGroup, more = {}) {
+    if (!pane?.record.category) return;
+    if (withGroup && !pane.group.isLoaded) {
+      return refuse(t("同类记录还没有列出，本次没有保存。", "The group is not shown yet, so nothing was saved."));
     }
-  }
-
-  const settle = (withGroup) => exclusively(async () => {
-    const request = pane?.decision(withGroup);
-    if (!request) return;
-    const ids = request.records.map(({ id }) => id);
+    const request = { ...pane.decision(withGroup), ...more };
+    const focused = document.activeElement;
+    queue.element.focus();
     try {
-      const outcome = await confirmingShorter((confirm_shorter) => post("decisions", { ...request, confirm_shorter }));
-      if (!outcome) return;
-      made.push({ id: outcome.decision, ids });
-      queue.element.focus();
-      notify([t(`已确认 ${count(ids.length)} 条`, `Settled ${count(ids.length)}`), button([t("撤销", "Undo"), key("Z")], undo, "plain")]);
-      await queue.settled(ids);
+      if (!(await decisions.make(request))) return;
     } catch (error) {
+      // Back to the box with the mistake, or its correction would be taken for commands.
+      if (error.status === 422) focused.focus();
       if (error.code !== "stale") throw error;
-      notify(t("有记录刚被别人改过，本次没有保存。已显示最新内容。", "Someone changed this meanwhile, so nothing was saved. It is now shown as it stands."), "bad");
       await queue.refresh(error.ids);
+      return refuse(t("有记录刚被别人改过或删除，本次没有保存。已显示最新内容，你的修改仍保留。",
+        "Someone changed or deleted this meanwhile, so nothing was saved. It is shown as it stands, and your edits are kept."));
     }
-  });
+    const size = count(request.records.length);
+    forgetDraft(request.records[0].id);
+    notify([t(`已确认 ${size} 条`, `Settled ${size}`), button([t("撤销", "Undo"), key("Z")], () => act(undo), "plain")]);
+    return catchUp(queue.settled(request));
+  }
 
-  const undo = () => exclusively(async () => {
-    if (!made.length) return notify(t("没有可撤销的操作；更早的在“日志”页", "Nothing to undo; earlier decisions are in the Log"));
-    const last = made.pop();
-    const outcome = await undoDecision(last.id);
-    if (outcome) await queue.restored(last.ids, outcome.records);
-    else made.push(last);
-  });
+  async function release(withGroup) {
+    const asked = pane;
+    const isAgreed = await askIfDistinct(pane.members(withGroup).map(({ record }) => record));
+    if (isAgreed && pane === asked) return settle(withGroup, { distinct: true });
+  }
+
+  async function undo() {
+    if (decisions.isEmpty) return notify(t("没有可撤销的操作；更早的在“日志”页", "Nothing to undo; earlier decisions are in the Log"));
+    const undone = await decisions.undoLast();
+    if (!undone) return;
+    const shown = await catchUp(queue.restored(undone.ids, undone.records));
+    return undone.records ? shown : refuse(t("上一次确认已经撤销、没有保存成功，或此后被改过；这次没有撤销任何记录。",
+      "The last decision is undone already, was never saved, or has been changed since. Nothing was undone now."));
+  }
+
+  async function remove() {
+    const { record } = pane;
+    if (!(await deleteRecord(record.id, captionOf(record)))) return;
+    forgetDraft(record.id);
+    return catchUp(queue.removed([record.id]));
+  }
+
+  function takeSheet(files) {
+    queue.element.focus();
+    return keyboard.run(async () => (await importSheet(files, decisions)) && catchUp(queue.load()));
+  }
+
+  function escape(target) {
+    if (target.matches("[list]")) target.value = "";
+    else if (!target.closest(".filters, .group")) pane?.fields.cancel();
+    queue.element.focus();
+  }
 
   const showKeys = () => ask(t("键盘操作", "Keys"), table([], KEYS.map(([keys, meaning]) => [key(keys), meaning])));
-  const tools = [workbookActions(filter, () => queue.load()), button([t("快捷键", "Keys"), key("?")], showKeys, "plain")];
-  const filters = filterBar(filter, tools, () => queue.load(), signal);
+  const tools = [workbookActions(filter, takeSheet), button([t("快捷键", "Keys"), key("?")], showKeys, "plain")];
+  const filters = filterBar(filter, tools, reload, signal);
 
   // By the key's place, so that a Chinese input method makes no difference.
   function commandFor({ code, shiftKey, repeat, target }) {
-    if (code === "Escape") return () => queue.element.focus();
-    if (target.closest(".filters") && target.matches("input, select")) return null;
+    if (code === "Escape") return () => escape(target);
+    if (target.matches(FILTERS)) return null;
     if (code.endsWith("Enter")) {
       if (target.matches("button, a, summary, [type=file], [list]")) return null;
       return () => repeat || settle(shiftKey);
     }
-    if (target.matches("input:not([type=checkbox])")) return null;
+    if (isTextBox(target)) return null;
     const step = { ArrowDown: 1, KeyJ: 1, ArrowUp: -1, KeyK: -1 }[code];
     if (step) return () => (target.closest(".group") ? pane.group.move(step) : queue.move(step));
+    if (code === "Space" && target.matches(".group input")) return () => repeat || target.click();
     if (code === "Slash") return shiftKey ? showKeys : filters.focusSearch;
     if (code === "KeyZ") return () => repeat || undo();
+    if (code === "KeyD" && pane?.isCopy) return () => repeat || release(shiftKey);
     return pane?.commandFor(code);
   }
 
-  addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    const command = !document.querySelector("dialog") && !event.target.closest("dialog") && commandFor(event);
-    if (!command) return;
-    event.preventDefault();
-    if (!busy) command();
-  }, { signal });
+  async function start() {
+    await reload();
+    // Afterwards, since each count scans the register too.
+    await filters.offerValues();
+  }
+
+  // A button that kept the focus after a click would take the next Enter.
+  main.addEventListener("click", ({ detail }) => detail && document.activeElement.matches("button") && queue.element.focus(), true);
   signal.addEventListener("abort", () => pane?.close());
 
-  fill(main, filters.element, h("section.queue", queue.heading, queue.element), aside);
+  fill(main, filters.element, h("section.queue", queue.heading, queue.failure, queue.element), aside, keyboard.warning);
   queue.element.focus();
-  await queue.load();
-  // Afterwards, since each count scans the register too.
-  await filters.offerValues();
+  await start();
+}
+
+function refuse(why) {
+  notify(why, "bad");
+  return REFUSED;
+}
+
+/** The change is stored by now, so a failure to show it must not pass for a failure to make it. */
+function catchUp(showing) {
+  return showing.catch((error) => {
+    if (!error.headline) throw error;
+    return refuse(t("操作已完成，但列表没有更新。", "That is done, but the list could not be brought up to date."));
+  });
 }
 
 function emptyQueue({ status, batch, ...narrowed }) {
