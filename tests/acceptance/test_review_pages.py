@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.browser import SERIES, Stalled, choose_file, click, press, send, signed_in, visit
+from harness.servers import eventually
 from harness.stacks import ServedStack
 
 A, B, C = SERIES[:3]
@@ -40,8 +41,11 @@ def expect_notice(page, words):
     expect(page.locator("#notices")).to_contain_text(words)
 
 
-def stop_clock(page):
-    """However slow the machine, the keys that follow come without a pause."""
+@pytest.fixture
+def hurried(stack, page):
+    """The queue, with the clock stopped: keys come without a pause on any machine."""
+    send(stack, SERIES)
+    review(page)
     page.clock.install(time=(now := time.time()))
     page.clock.pause_at(now + 3600)
 
@@ -135,10 +139,8 @@ def test_the_queue_goes_out_to_excel_comes_back_and_is_undone_from_the_log(stack
     assert reviewed(stack) == {}
 
 
+@pytest.mark.usefixtures("hurried")
 def test_keys_typed_during_a_slow_save_count_in_order(stack, page):
-    send(stack, SERIES)
-    review(page)
-    stop_clock(page)
     save = Stalled(page, "decisions")
     press(page, "2", "Enter", "1")
     save.deliver()
@@ -150,10 +152,8 @@ def test_keys_typed_during_a_slow_save_count_in_order(stack, page):
     assert categories(stack) == {A: "行政", B: "党群", SERIES[3]: "经营"}
 
 
+@pytest.mark.usefixtures("hurried")
 def test_keys_typed_ahead_of_a_failed_save_land_on_no_record(stack, page):
-    send(stack, SERIES)
-    review(page)
-    stop_clock(page)
     save = Stalled(page, "decisions")
     press(page, "2", "Enter", "1")
     save.cut()
@@ -168,10 +168,8 @@ def test_keys_typed_ahead_of_a_failed_save_land_on_no_record(stack, page):
     assert categories(stack) == {A: "行政"}
 
 
+@pytest.mark.usefixtures("hurried")
 def test_keys_typed_ahead_answer_no_question(stack, page):
-    send(stack, SERIES)
-    review(page)
-    stop_clock(page)
     save = Stalled(page, "decisions")
     press(page, "e", "Enter", "1")
     save.deliver()
@@ -187,10 +185,8 @@ def test_keys_typed_ahead_answer_no_question(stack, page):
     assert reviewed(stack)[A][1] == "D10" and categories(stack)[B] == "生产"
 
 
+@pytest.mark.usefixtures("hurried")
 def test_keys_that_follow_a_question_declined_by_habit_land_on_no_record(stack, page):
-    send(stack, SERIES)
-    review(page)
-    stop_clock(page)
     press(page, "e", "Enter")
     page.locator("dialog").wait_for()
     press(page, "Enter")
@@ -256,9 +252,8 @@ def test_a_refused_group_keeps_the_typing_the_ticks_and_the_colleagues_work(stac
     expect(page.locator("[name=author]")).to_have_value("办公室")
     rest(page)
     press(page, "Shift+Enter")
-    expect(page.locator("h1")).to_have_text(B)
-    press(page, "2", "Enter")
-    expect(page.locator("dialog")).to_contain_text("王芳 已复核")
+    expect(page.locator("h1")).to_have_text(C)
+    expect(page.locator(".queue .heading")).to_contain_text("待复核 1")
     assert categories(stack) == {title: "行政" for title in SERIES if title != C} | {B: "经营"}
     assert [one["fields"]["title"] for one in stored(stack) if one["fields"]["author"]] == [A]
 
@@ -499,3 +494,18 @@ def test_a_restored_register_is_named_instead_of_waited_for(page):
     page.route(re.compile(r"/v1/tasks/"), lambda route: route.fulfill(**refusal))
     choose_file(page, "目录.csv", f"题名\n{A}\n")
     expect_notice(page, re.compile("从备份恢复.*Waits for its admin"))
+
+
+def test_a_records_history_says_what_a_reclassification_changed(stack, page):
+    send(stack, SERIES)
+    review(page)
+    page.locator(".group .line", has_text=B).click()
+    press(page, "2", "Shift+Enter")
+    expect(page.locator("h1")).to_have_text(B)
+    call = stack.client.call
+    version = call("POST", "/v1/jobs/train?wait=60")["result"]["version"]
+    call("POST", f"/v1/snapshots/{version}/activate")
+    call("POST", "/v1/jobs/reclassify", {})
+    eventually(lambda: call("GET", "/v1/records/counts?by=category") == {"行政": 5})
+    review(page, B, "?status=undecided")
+    expect(page.locator(".record")).to_contain_text(re.compile("重新分类.类别 生产 → 行政.*admin"))

@@ -6,7 +6,7 @@ import { button, fill, h, muted } from "../dom.js";
 import { said } from "../messages.js";
 import { session } from "../session.js";
 import { count, percent, STATUSES, t } from "../words.js";
-import { isEdited } from "./drafts.js";
+import { isEdited, labelsIn } from "./drafts.js";
 
 const LOAD_AHEAD = 15;
 // The lists that a record leaves once a person has settled it, or has settled it in a certain way.
@@ -99,8 +99,13 @@ export class Queue {
     this.#select(this.#rows.get(ids[0]));
   }
 
+  /** After a refusal. What others have settled leaves the list, but for the record in hand. */
   async refresh(ids) {
     await this.#reread(ids);
+    const isDone = ({ seen: { record } }) => record.decided && LEAVES[this.filter.status]?.({ ...labelsIn(record), distinct: record.distinct });
+    const done = this.#among(ids).filter((row) => row !== this.#current && !row.element.hidden && isDone(row));
+    for (const row of done) row.element.hidden = true;
+    this.#count(this.#total - done.length);
     if (this.#current?.element.hidden) await this.removed([]);
     else this.#select(this.#current);
   }
