@@ -31,7 +31,7 @@ def test_a_catalogue_with_unclear_columns_goes_from_upload_to_print(page):
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     click(page, "指定列")
-    page.locator("select[name=title]").select_option(label="B　标题")
+    page.locator("select[name=title]").select_option("=B")
     click(page, "重新读取")
     expect(page.locator(".bars").first).to_contain_text("党群")
     with page.expect_download() as result:
@@ -69,8 +69,9 @@ def test_a_term_is_added_tried_dry_run_activated_and_rolled_back(stack, page):
     expect(page.get_by_text("→ 经营")).to_have_count(5)
     click(page, "启用此版本")
     click(page, "重新分类")
-    press(page, "y")
-    page.get_by_text("查看进度").click()
+    page.locator("dialog .grave").click()
+    expect(page.locator("main")).to_contain_text("已重新分类 5 条")
+    visit(page, "收件")
     page.locator(".batches a").nth(1).click()
     expect(page.locator(".bars").first).to_contain_text("经营5100%")
 
@@ -90,6 +91,7 @@ def test_past_years_with_other_categories_are_trained_on_from_the_page(stack, pa
     click(page, "按文件中的类别新建")
     expect(page.locator("details", has_text="训练说明")).to_contain_text("类别：样例太少")
     click(page, "启用此版本")
+    click(page, "仍然启用")
     page.get_by_role("heading", name="使用中的版本").wait_for()
 
     send(stack, ["甲甲札"])

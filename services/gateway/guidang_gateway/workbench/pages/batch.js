@@ -1,10 +1,14 @@
 // One batch, or all records: progress, counts, downloads and what failed.
 
-import { download, follow, get, post, remove } from "./api.js";
-import { ask, button, figure, fill, h, hint, muted, notify, row } from "./dom.js";
+import { download, follow, get, post } from "./api.js";
+import { deleteBatch } from "./deleting.js";
+import { ask, button, figure, fill, h, hint, muted, row } from "./dom.js";
 import { failureList } from "./failures.js";
 import { go, isAdmin, link, periodName } from "./session.js";
+import { sheetList } from "./sheets.js";
 import { count, LABELS, percent, STATUSES, t } from "./words.js";
+
+export const batchName = ({ id, name, example }) => (example ? t("〔示例〕", "[Example] ") : "") + (name ?? id);
 
 export function stateName(batch) {
   return {
@@ -21,18 +25,41 @@ export async function batchPanel(panel, id, onProgress, signal) {
   fill(panel, heading, progress, results);
   if (!id) {
     fill(heading, h("h2", t("全部记录", "All records")));
-    return fill(results, await summary(undefined, signal));
+    return fill(results, finder(), await summary(undefined, signal));
   }
   let wasRunning;
   const show = async (batch) => {
     const running = !batch.finished_at;
     onProgress(batch);
-    if (running !== wasRunning) fill(heading, h("h2", batch.name ?? batch.id), actions(batch));
+    if (running !== wasRunning) fill(heading, h("h2", batchName(batch)), actions(batch));
     wasRunning = running;
-    fill(progress, running && progressBar(batch));
+    fill(progress, notes(batch), running && progressBar(batch));
     if (!running) fill(results, await summary(id, signal));
   };
   await follow(`tasks/${id}`, show, signal);
+}
+
+/** The way to documents that came alone, and so are in no batch. */
+function finder() {
+  const words = h("input.grow", { type: "search", maxLength: 100, placeholder: t("题名、文号或档号", "Title, number or code") });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go("review", { status: "all", q: words.value.trim() });
+  };
+  return [
+    h("form.row", { onsubmit }, words, h("button", t("查找记录", "Find records"))),
+    hint(t("扫描仪和程序逐份送来的文件不属于任何批次。可以在这里找到它们，管理员打开后可以删除。",
+      "Documents that a scanner or a program sent one by one are in no batch. Find them here; an admin can then delete them.")),
+  ];
+}
+
+function notes({ example, state, done }) {
+  return [
+    example && h("p.warning", t("这是供练习的示例，不是真实档案，永远不会编号。不再需要时可以删除。",
+      "This is an example to practise on. Its records are invented and are never numbered. Delete it when you are done with it.")),
+    state === "cancelled" && h("p.warning", t(`批次已取消。此前处理完的 ${count(done)} 条记录仍然保留。`,
+      `The batch was cancelled. The records that had finished stay: ${count(done)}.`)),
+  ];
 }
 
 function progressBar(batch) {
@@ -49,29 +76,29 @@ function progressBar(batch) {
 
 function actions(batch) {
   return row(
-    !batch.finished_at && button(t("取消", "Cancel"), () => post(`batches/${batch.id}/cancel`)),
-    isAdmin() && button(t("删除批次", "Delete batch"), () => deleteBatch(batch), "plain"),
+    !batch.finished_at && button(t("取消", "Cancel"), () => cancel(batch.id)),
+    isAdmin() && button(t("删除批次", "Delete batch"), async () => (await deleteBatch(batch)) && go("start"), "plain"),
   );
 }
 
-async function deleteBatch(batch) {
-  const { all, reviewed, numbered } = await get("records/counts", { batch: batch.id });
-  const warning = t(
-    `将永久删除“${batch.name ?? batch.id}”的文件和 ${count(all)} 条记录（已复核 ${count(reviewed)} 条，已编号 ${count(numbered)} 条）。删除会记入日志，已用的档号不再发放。`,
-    `This removes the files of ${batch.name ?? batch.id} and its ${count(all)} records (${count(reviewed)} reviewed, ${count(numbered)} numbered) for good. It is logged, and archival codes are not given again.`,
-  );
-  if (!(await ask(t("删除误传的批次？", "Delete this batch?"), h("p", warning), t("删除", "Delete"), true))) return;
-  await remove(`batches/${batch.id}`, { confirm_numbered: numbered > 0 });
-  notify(t("批次已删除", "The batch is deleted"));
-  go("start");
+async function cancel(id) {
+  const batch = await get(`tasks/${id}`);
+  const content = [
+    h("p", t(`“${batchName(batch)}”是 ${batch.owner} 提交的。`, `${batchName(batch)} was sent by ${batch.owner}.`)),
+    h("p", t(`已处理完的记录（目前 ${count(batch.done)} 条）会保留，仍在复核队列中，也会参加编号。其余的记为失败，以后可以重试。`,
+      `Its finished records (${count(batch.done)} so far) stay in the queue, and can be numbered. The others fail, and can be retried.`)),
+    hint(t("要整批去掉，须由管理员删除批次。", "To take all of it away, an admin deletes the batch.")),
+  ];
+  if (await ask(t("停止处理这个批次？", "Stop this batch?"), content, t("停止处理", "Stop it"), true)) await post(`batches/${id}/cancel`);
 }
 
 async function summary(batch, signal) {
-  const [statuses, categories, periods] = await Promise.all(
-    ["status", "category", "period"].map((by) => get("records/counts", { batch, by }, signal)),
-  );
+  const [sheets, statuses, categories, periods] = await Promise.all([
+    batch && sheetList(batch, signal),
+    ...["status", "category", "period"].map((by) => get("records/counts", { batch, by }, signal)),
+  ]);
   if (!statuses.all) {
-    return h(".empty", t("还没有记录。把一份目录拖到左边即可开始。", "No records yet. Drop a catalogue on the left."));
+    return sheets ?? h(".empty", t("还没有记录。把一份目录拖到左边即可开始。", "No records yet. Drop a catalogue on the left."));
   }
   const toReview = (which) => link("review", { batch, ...which });
   const save = (format) => () =>
@@ -89,7 +116,8 @@ async function summary(batch, signal) {
       button(t("下载结果（Excel）", "Download the result (Excel)"), save("xlsx")),
       button("CSV", save("csv")),
     ),
-    h(".halves", bars("category", categories, String), bars("period", periods, periodName)),
+    sheets,
+    statuses.all > statuses.failed && h(".halves", bars("category", categories, String), bars("period", periods, periodName)),
     statuses.failed > 0 && (await failureList(batch, statuses.failed, signal)),
   ];
 }

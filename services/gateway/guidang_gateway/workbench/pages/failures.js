@@ -1,19 +1,19 @@
 // What could not be classified, and what to do about it.
 
-import { formOf, get, getFile, post } from "./api.js";
+import { get, post } from "./api.js";
 import { placeOf } from "./captions.js";
+import { isAboutColumns } from "./columns.js";
+import { deleteRecord } from "./deleting.js";
 import { button, h, hint, row, table } from "./dom.js";
-import { askForColumns, isAboutColumns } from "./files.js";
 import { said } from "./messages.js";
-import { go, link } from "./session.js";
+import { go, isAdmin, link } from "./session.js";
 import { count, t } from "./words.js";
 
 const SHOWN = 20;
 
-// A changed file is not recognised as a copy, so sending all of it again would double its good rows.
 const advice = () => hint(t(
-  "失败的记录不能手工分类。内容有误或文件损坏的，改好后只上传这几行或这几个文件，以免其余记录重复；读不出的扫描件，可以把题名等填成一行目录上传。因取消或服务中断而失败的，点“重试”。",
-  "A failed record cannot be classified by hand. Mend a bad row or file and send only that, so that the rest is not entered twice; an unreadable scan can be typed in as a row of a catalogue. Retry what was cancelled or cut short.",
+  "失败的记录不能手工分类。表头认不出的，在批次的“读取情况”中点“指定列”。内容有误或文件损坏的，改好后只上传这几行或这几个文件，以免其余记录重复；读不出的扫描件，可以把题名等填成一行目录上传。因取消或服务中断而失败的，点“重试”。",
+  "A failed record cannot be classified by hand. For unclear columns, use Map columns under What was read, in the batch. Mend a bad row or file and send only that, so that the rest is not entered twice; an unreadable scan can be typed in as a row of a catalogue. Retry what was cancelled or cut short.",
 ));
 
 const causeOf = ({ error }) => (isAboutColumns(error) ? t("表头认不出或有歧义", "Unclear columns") : said(error));
@@ -25,12 +25,15 @@ function retryButton(task, batch, kind) {
   }, kind);
 }
 
-function mappingButton(record) {
-  return isAboutColumns(record.error) && button(t("指定列", "Map columns"), async () => {
-    const file = await getFile(`records/${record.id}/file`);
-    const columns = await askForColumns(file, record.error);
-    if (columns) go("start", { batch: (await post("batches", formOf([file], columns))).id });
-  }, "primary");
+// A record's id is its batch's, with a position in the last eight digits.
+const batchOf = ({ id }) => id.slice(0, -8).padEnd(id.length, "0");
+
+const mappingLink = (record) => isAboutColumns(record.error)
+  && h("a", { href: link("start", { batch: batchOf(record) }) }, t("到批次中指定列", "Map its columns in the batch"));
+
+function deleteButton(record, batch) {
+  const remove = async () => (await deleteRecord(record.id, placeOf(record) || record.id)) && go("start", { batch });
+  return isAdmin() && button(t("删除", "Delete"), remove, "plain");
 }
 
 /** The first of the `total` failed records of a batch, or of all batches. */
@@ -41,11 +44,12 @@ export async function failureList(batch, total, signal) {
     ".stack",
     h(".heading", h("h3", t("未能处理", "Failed")), batch && retryButton(batch, batch, "plain")),
     advice(),
-    table([t("位置", "Where"), t("原因", "Why"), ""], records.map(({ record }) => [placeOf(record), causeOf(record), mappingButton(record)])),
+    table([t("位置", "Where"), t("原因", "Why"), ""], records.map(({ record }) =>
+      [placeOf(record), causeOf(record), h("td.number", !batch && mappingLink(record), deleteButton(record, batch))])),
     total > SHOWN && h("a", { href: link("review", which) }, t(`查看全部 ${count(total)} 条`, `See all ${count(total)}`)),
   );
 }
 
 export function failureOf(record, batch) {
-  return [h("p.wrong", causeOf(record)), advice(), row(mappingButton(record) || retryButton(record.id, batch))];
+  return [h("p.wrong", causeOf(record)), advice(), row(mappingLink(record) || retryButton(record.id, batch))];
 }

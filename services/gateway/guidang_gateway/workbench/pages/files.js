@@ -1,16 +1,10 @@
-// Choosing files, and saying which of a table's columns is which.
+// Choosing files, or dropping files and folders.
 
-import { formOf, post } from "./api.js";
-import { ask, h, hint, labelled, select } from "./dom.js";
-import { said } from "./messages.js";
-import { FIELDS, LABELS, t } from "./words.js";
+import { h } from "./dom.js";
+import { noteUnsent, queueUpload, uploadList } from "./uploads.js";
+import { t } from "./words.js";
 
-const MAPPED = {
-  ...FIELDS,
-  text: t("正文", "Text"),
-  category: LABELS.category,
-  retention: LABELS.period,
-};
+const CLUTTER = /^(\.|~\$|Thumbs\.db$|desktop\.ini$)/i;
 
 function chooser(take, multiple) {
   const input = h("input.unseen", { type: "file", multiple });
@@ -24,74 +18,42 @@ function chooser(take, multiple) {
 
 export const fileButton = (label, take) => h("label.button", label, chooser(take, false));
 
-/** `take(files, onProgress)` sends them. */
-export function dropZone(title, explanation, take) {
-  const bar = h("progress", { hidden: true });
-
-  async function send(files) {
-    if (!bar.hidden || !files.length) return;
-    Object.assign(bar, { hidden: false, value: 0 });
-    try {
-      await take(files, (share) => (bar.value = share));
-    } finally {
-      bar.hidden = true;
-    }
+/** `send(files, name, onProgress)` is called when their turn comes. */
+export function dropZone(title, explanation, send) {
+  function take(chosen, files = chosen, leftOut = []) {
+    const name = chosen.length ? nameOf(chosen) : null;
+    if (files.length) queueUpload(name, (onProgress) => send(files, name, onProgress));
+    noteUnsent(name, files.length, leftOut);
   }
 
-  const zone = h("label.drop", chooser(send, true), h("b", title), h("span.muted", explanation), bar);
+  const zone = h("label.drop", chooser(take, true), h("b", title), h("span.muted", explanation));
   zone.ondragover = () => zone.classList.add("over");
   zone.ondragleave = () => zone.classList.remove("over");
   zone.ondrop = async ({ dataTransfer }) => {
     zone.classList.remove("over");
-    const entries = [...dataTransfer.items].map((item) => item.webkitGetAsEntry());
-    const folders = entries.some((entry) => entry?.isDirectory);
-    await send(folders ? await filesIn(entries.filter(Boolean)) : [...dataTransfer.files]);
+    const entries = [...dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+    if (!entries.some((entry) => entry.isDirectory)) return take([...dataTransfer.files]);
+    const [files, leftOut] = [[], []];
+    await gather(entries, files, leftOut);
+    take(entries, files, leftOut);
   };
-  return zone;
+  return [zone, uploadList];
+}
+
+function nameOf([first, ...others]) {
+  const more = t(` 等 ${others.length + 1} 项`, ` and ${others.length} more`);
+  return [...first.name.replace(/\p{Cc}/gu, "")].slice(-150).join("") + (others.length ? more : "");
 }
 
 /** Each file is named by its path, since a folder's name may be its category. */
-async function filesIn(entries) {
-  const files = [];
-  for (const entry of entries.filter(({ name }) => !/^(\.|~\$|Thumbs\.db$|desktop\.ini$)/i.test(name))) {
-    if (entry.isFile) {
-      const file = await new Promise(entry.file.bind(entry));
-      files.push(new File([file], entry.fullPath.slice(1)));
-      continue;
-    }
-    const reader = entry.createReader();
-    for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) {
-      files.push(...(await filesIn(some)));
+async function gather(entries, files, leftOut) {
+  for (const entry of entries) {
+    const path = entry.fullPath.slice(1);
+    if (CLUTTER.test(entry.name)) leftOut.push(path);
+    else if (entry.isFile) files.push(new File([await new Promise(entry.file.bind(entry))], path));
+    else {
+      const reader = entry.createReader();
+      for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) await gather(some, files, leftOut);
     }
   }
-  return files;
-}
-
-export const isAboutColumns = (error) => /--column|no column|类别 column/.test(error ?? "");
-
-const letter = (at) => (at < 26 ? "" : letter(Math.floor(at / 26) - 1)) + String.fromCharCode(65 + (at % 26));
-
-/** The mapping that the user chooses, or null. */
-export async function askForColumns(file, error) {
-  const { columns } = await post("columns", formOf([file]));
-  const isUnique = (name) => name && columns.indexOf(name) === columns.lastIndexOf(name);
-  const choices = [
-    ["auto", t("自动识别", "Find it")],
-    ["none", t("没有这一列", "There is none")],
-    ...columns.map((name, at) => [`=${isUnique(name) ? name : letter(at)}`, `${letter(at)}　${name}`]),
-  ];
-  const selects = Object.keys(MAPPED).map((name) => select(choices, "auto", { name }));
-  const agreed = await ask(
-    t("指定各列的含义", "Say which column is which"),
-    [
-      h("p", t(`“${file.name}”中有的列认不出，或有两列含义相同。只需指定有问题的那几项。`,
-        `Some columns of ${file.name} are unknown, or two mean the same. Set only those.`)),
-      h(".fields", selects.map((one) => labelled(MAPPED[one.name], one))),
-      hint(said(error)),
-    ],
-    t("重新读取", "Read it again"),
-  );
-  const chosen = selects.filter(({ value }) => value !== "auto");
-  const mapping = chosen.map(({ name, value }) => [name, value === "none" ? "" : value.slice(1)]);
-  return agreed ? Object.fromEntries(mapping) : null;
 }

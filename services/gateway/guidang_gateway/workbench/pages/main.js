@@ -1,14 +1,15 @@
 // The frame around the screens, and the one place where errors are shown.
 
 import { get, Problem, token } from "./api.js";
-import { button, fill, h, muted, notify } from "./dom.js";
+import { button, fill, h, hint, muted, notify } from "./dom.js";
 import { filingScreen } from "./filing.js";
 import { logScreen } from "./log.js";
 import { said } from "./messages.js";
 import { peopleScreen } from "./people.js";
+import { restoreScreen } from "./restore.js";
 import { reviewScreen } from "./review/screen.js";
 import { isAdmin, loadScheme, session } from "./session.js";
-import { signInScreen } from "./sign-in.js";
+import { adviceOn, signInScreen } from "./sign-in.js";
 import { startScreen } from "./start.js";
 import { schemeScreen } from "./teach/scheme.js";
 import { teachScreen } from "./teach/screen.js";
@@ -32,8 +33,13 @@ async function showScreen() {
   const { signal } = (leaving = new AbortController());
   document.querySelector(".notice.bad")?.remove();
   if (!token.get()) return fill(app, signInScreen(showScreen));
-  [session.me] = await Promise.all([session.me ?? get("me"), loadScheme()]);
+  const restore = await loadSession().catch((error) => showOutage(error, signal));
   signal.throwIfAborted();
+  if (restore?.restored_at) {
+    const main = h("main.restore");
+    fill(app, header(), main);
+    return restoreScreen(main, restore);
+  }
   const [wanted, query] = location.hash.slice(1).split("?");
   const name = Object.hasOwn(SCREENS, wanted) ? wanted : "start";
   const main = h(`main.${name}`);
@@ -42,9 +48,26 @@ async function showScreen() {
   await SCREENS[name][1](main, Object.fromEntries(new URLSearchParams(query)), signal);
 }
 
+/** Resolves, for an admin, to what there is to confirm after a restore. A page may outlast one. */
+async function loadSession() {
+  session.me ??= await get("me");
+  const [restore] = await Promise.all([isAdmin() ? get("restore") : null, loadScheme()]);
+  return restore;
+}
+
+/** In place of the screen that was left, which no longer works. */
+function showOutage(error, signal) {
+  signal.throwIfAborted();
+  if (error.status === 401) throw error;
+  fill(app, h(".sign-in.card", h("p.wrong", error.headline), hint(adviceOn(error)),
+    button(t("重试", "Try again"), showScreen, "primary"), button(t("退出", "Sign out"), signOut, "plain")));
+  leaving.abort();
+}
+
+/** Without a `current` screen there are no tabs. */
 function header(current) {
   const tabs = Object.entries(SCREENS)
-    .filter(([name]) => name !== "people" || isAdmin())
+    .filter(([name]) => current && (name !== "people" || isAdmin()))
     .map(([name, [label]]) => h("a", { href: `#${name}`, "aria-current": name === current }, label));
   return h(
     "header",

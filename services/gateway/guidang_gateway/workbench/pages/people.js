@@ -12,6 +12,8 @@ const ROLES = {
   monitor: [t("监控", "Monitor"), t("只能读取运行状态", "reads status and metrics")],
 };
 
+export const roleName = (role) => ROLES[role][0];
+
 export async function peopleScreen(main, parameters, signal) {
   const { tokens } = await get("tokens", {}, signal);
   const name = h("input", { name: "name", required: true, maxLength: 64, pattern: "[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@\\-]*", title: t("不能含空格", "No spaces") });
@@ -31,14 +33,15 @@ export async function peopleScreen(main, parameters, signal) {
     go("people");
   }
 
-  const line = (token) => [token.name, ROLES[token.role][0], moment(token.created_at),
-    token.revoked_at ? muted(t("已停用", "Revoked")) : button(t("停用", "Revoke"), () => revoke(token), "plain")];
+  const line = (token) => [token.name, roleName(token.role), moment(token.created_at),
+    token.revoked_at ? muted(t("已停用　", "Revoked "), moment(token.revoked_at)) : button(t("停用", "Revoke"), () => revoke(token), "plain")];
+  const liveFirst = tokens.sort((one, other) => Boolean(one.revoked_at) - Boolean(other.revoked_at));
   fill(
     main,
     h("form.card", { onsubmit: issue }, h("h2", t("发放令牌", "Issue a token")),
       labelled(t("姓名（会记在每次复核上）", "Name (recorded with each decision)"), name), labelled(t("角色", "Role"), role),
       h("button.primary", t("发放", "Issue")),
       h("div", Object.values(ROLES).map(([label, rights]) => hint(h("b", label), "　", rights)))),
-    card(t("人员和程序", "People and programs"), table([t("姓名", "Name"), t("角色", "Role"), t("发放时间", "Issued"), ""], tokens.map(line))),
+    card(t("人员和程序", "People and programs"), table([t("姓名", "Name"), t("角色", "Role"), t("发放时间", "Issued"), ""], liveFirst.map(line))),
   );
 }

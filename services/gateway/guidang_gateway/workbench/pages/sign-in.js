@@ -2,6 +2,11 @@ import { get, token } from "./api.js";
 import { button, h, hint, labelled } from "./dom.js";
 import { switchLanguage, t } from "./words.js";
 
+/** An admin with a named token is kept out too, and must be told which one works. */
+export const adviceOn = ({ code }) => (code === "restored"
+  ? t("确认时须用启动 guidang 时显示的管理员令牌登录。", "To confirm it, sign in with the admin's token that guidang shows when it starts.")
+  : "");
+
 export function signInScreen(proceed) {
   const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const refusal = h("p.wrong", { role: "alert" });
@@ -14,7 +19,7 @@ export function signInScreen(proceed) {
       if (["reviewer", "admin"].includes((await get("me")).role)) return proceed();
       refusal.textContent = t("这里需要复核员或管理员的令牌", "This needs a reviewer's or an admin's token");
     } catch (error) {
-      refusal.textContent = error.headline;
+      refusal.textContent = [error.headline, adviceOn(error)].join("\n").trim();
     }
     token.forget();
   }

@@ -1,13 +1,20 @@
 // Sending files, and the list of batches.
 
-import { formOf, get, pause, post } from "./api.js";
-import { batchPanel, stateName } from "./batch.js";
-import { button, card, fill, h, hint, muted } from "./dom.js";
+import { get, pause } from "./api.js";
+import { batchName, batchPanel, stateName } from "./batch.js";
+import { button, card, fill, h, hint, muted, notify } from "./dom.js";
 import { dropZone } from "./files.js";
+import { sendBatch } from "./sending.js";
 import { go, link, session } from "./session.js";
 import { moment, t } from "./words.js";
 
 const PAGE_ROWS = 30;
+
+async function upload(files, name, onProgress) {
+  const batch = await sendBatch(files, name, onProgress);
+  if (document.querySelector("main.start")) go("start", { batch });
+  else notify(t(`“${name}”已上传`, `${name} has been uploaded`));
+}
 
 export async function startScreen(main, { batch }, signal) {
   const list = h(".batches");
@@ -16,11 +23,7 @@ export async function startScreen(main, { batch }, signal) {
   const zone = dropZone(
     t("把目录或扫描件拖到这里，或点击选择", "Drop a catalogue or scans here, or click to choose"),
     t("Excel、CSV、PDF、OFD、Word、图片、ZIP、文件夹", "Excel, CSV, PDF, OFD, Word, images, ZIP or a folder"),
-    async (files, onProgress) => {
-      const more = t(` 等 ${files.length} 个文件`, ` and ${files.length - 1} more`);
-      const name = files[0].name.replace(/\p{Cc}/gu, "").slice(-150) + (files.length > 1 ? more : "");
-      go("start", { batch: (await post("batches", formOf(files), { name }, { onProgress })).id });
-    },
+    upload,
   );
   const advice = hint(
     t(`当前方案：${session.scheme.name || "按样例建立"}。`,
@@ -38,9 +41,9 @@ export async function startScreen(main, { batch }, signal) {
     for (const one of page.batches) {
       states.set(one.id, muted(stateName(one)));
       const facts = `${moment(one.created_at)} · ${one.owner}`;
-      list.append(entry(one.id, h("b", one.name ?? one.id), states.get(one.id), muted(facts)));
+      list.append(entry(one.id, h("b", batchName(one)), states.get(one.id), muted(facts)));
     }
-    const more = button(t("更早的批次", "Earlier batches"), () => (more.remove(), addBatches(page.next)), "plain");
+    const more = button(t("更早的批次", "Earlier batches"), () => addBatches(page.next).then(() => more.remove()), "plain");
     if (page.next) list.append(more);
   }
 

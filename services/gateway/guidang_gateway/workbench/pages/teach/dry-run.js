@@ -17,8 +17,8 @@ export function dryRunCard(version, isActive, jobs, onComparison, signal) {
     if (!job.result) return;
     onComparison(job.result.comparison);
     const [list, shorter] = [h("div"), checkbox()];
-    shorter.onchange = async () => fill(list, await changes(id, shorter.checked, signal));
-    fill(outcome, report(job), job.result.shorter > 0 && ticked(shorter, t("只看期限变短的", "Only shorter periods")), list);
+    shorter.onchange = async () => fill(list, await changeList(id, shorter.checked, signal));
+    fill(outcome, report(job), job.result.shorter > 0 && ticked(shorter, t("只看提前到期或失去期限的", "Only those that fall due sooner or lose their period")), list);
     if (job.result.changed) await shorter.onchange();
   }
 
@@ -38,18 +38,21 @@ function report({ result, finished_at }) {
     h(".figures",
       figure(count(result.categories), t("类别改变", "Another category")),
       figure(count(result.periods), t("期限改变", "Another period")),
-      figure(count(result.shorter), t("其中期限变短", "Of those, shorter"), null, result.shorter ? "failed" : ""),
+      figure(count(result.shorter), t("提前到期或失去期限", "Due sooner, or no period"), null, result.shorter ? "failed" : ""),
       figure(`${count(result.doubtful_before)} → ${count(result.doubtful_after)}`, t("待复核", "To review"))),
     hint(t(`${moment(finished_at)} 试算了 ${count(result.records)} 条未复核、未编号的记录，${count(result.changed)} 条会改变。`,
       `Of ${count(result.records)} records neither reviewed nor numbered on ${moment(finished_at)}, ${count(result.changed)} would change.`)),
   ];
 }
 
-async function changes(id, onlyShorter, signal) {
+export async function changeList(id, onlyShorter, signal) {
   const step = (before, after, kind = "") =>
     h("td.unbroken", before === after ? h("span.muted", before) : [`${before ?? "—"} → `, h(`b${kind}`, after ?? "—")]);
-  const line = ({ title, before, after, shorter }) =>
-    [title, step(before.category, after.category), step(periodName(before.period), periodName(after.period), shorter ? ".wrong" : "")];
+  const nameOf = ({ period }) => (period ? periodName(period) : t("未定期限", "No period"));
+  const period = ({ before, after, shorter }) => (shorter && before.period === after.period
+    ? h("td.unbroken", nameOf(before), h("b.wrong", t("，提前到期", ", due sooner")))
+    : step(nameOf(before), nameOf(after), shorter ? ".wrong" : ""));
+  const line = (change) => [change.title, step(change.before.category, change.after.category), period(change)];
   return h(".scrolling", await pagedTable([FIELDS.title, LABELS.category, LABELS.period], async (cursor) => {
     const page = await get(`jobs/${id}/changes`, { cursor, shorter: onlyShorter, limit: 50 }, signal);
     return { rows: page.changes.map(line), next: page.next };

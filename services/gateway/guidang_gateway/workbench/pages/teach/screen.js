@@ -1,10 +1,11 @@
 // Teaching: making a candidate, judging it, and the list of versions.
 
-import { get, post } from "../api.js";
-import { ask, button, card, fill, h, muted } from "../dom.js";
+import { get } from "../api.js";
+import { card, fill, h, muted } from "../dom.js";
 import { watchJob } from "../jobs.js";
-import { go, isAdmin, link } from "../session.js";
-import { count, moment, short, t } from "../words.js";
+import { isAdmin, link } from "../session.js";
+import { count, short, t } from "../words.js";
+import { originOf, rollBackButton } from "./switching.js";
 import { trainingForm, trainingHelp } from "./training.js";
 import { versionPanel } from "./version.js";
 
@@ -16,7 +17,7 @@ export async function teachScreen(main, parameters, signal) {
   const jobId = parameters.job ?? (parameters.version ? null : jobs.find(isTraining)?.id);
   const shown = jobId ? null : (snapshots.find((one) => one.version === parameters.version) ?? active);
   const panel = h(".stack");
-  fill(main, h(".stack", trainingForm(active, signal), versionList(snapshots, shown)), panel);
+  fill(main, h(".stack", trainingForm(active, signal), versionList(snapshots, active, shown)), panel);
   if (shown) return fill(panel, versionPanel(shown, active, jobs, signal));
 
   const progress = h("div");
@@ -28,22 +29,19 @@ export async function teachScreen(main, parameters, signal) {
   fill(watching, h("h2", t("训练没有完成", "Training did not finish")), progress, trainingHelp(job));
 }
 
-function versionList(snapshots, shown) {
+function versionList(snapshots, active, shown) {
   const line = (one) => h(
     "a",
     { href: link("teach", { version: one.version }), "aria-current": one === shown },
-    h("b", h("code", short(one.version)), " ", one.active && h("span.tag.good", t("使用中", "active"))),
+    h("b", h("code", short(one.version)), " ", one.active && h("span.tag.good", t("使用中", "active")), " ",
+      one.deleted_examples > 0 && h("span.tag.doubt", t("含已删除的文字", "holds deleted text"))),
     muted(t(`${count(one.summary.examples)} 条样例`, `${count(one.summary.examples)} examples`)),
-    muted(`${moment(one.published_at)} · ${one.published_by}`),
+    muted(originOf(one)),
   );
-  const rollBack = async () => {
-    const warning = t("此后的新文件改用上一个启用过的版本，已有记录不变。", "New documents will use the version that was active before. Stored records stay as they are.");
-    if (!(await ask(t("回退到上一版本？", "Roll back?"), h("p", warning), t("回退", "Roll back")))) return;
-    go("teach", { version: (await post("snapshots/rollback")).version });
-  };
+  const previous = snapshots.find((one) => one.previous);
   return card(
     null,
-    h(".heading", h("h2", t("版本", "Versions")), isAdmin() && snapshots.length > 1 && button(t("回退到上一版本", "Roll back"), rollBack, "plain")),
+    h(".heading", h("h2", t("版本", "Versions")), isAdmin() && previous && rollBackButton(previous, active)),
     h(".batches", snapshots.map(line)),
   );
 }

@@ -1,8 +1,10 @@
 // Starting a training, from corrections or from past years.
 
 import { formOf, get, post } from "../api.js";
-import { button, card, checkbox, fill, h, hint, labelled, row, select, ticked } from "../dom.js";
-import { askForColumns, dropZone, isAboutColumns } from "../files.js";
+import { columnChoosers, columnLetter, isAboutColumns } from "../columns.js";
+import { ask, button, card, checkbox, fill, h, hint, labelled, row, select, ticked } from "../dom.js";
+import { dropZone } from "../files.js";
+import { said } from "../messages.js";
 import { go } from "../session.js";
 import { count, percent, t } from "../words.js";
 
@@ -15,7 +17,7 @@ async function train(options, files = [], columns = null, onProgress = null) {
   go("teach", { job: id });
 }
 
-export function trainingForm({ summary }, signal) {
+export function trainingForm({ summary, deleted_examples }, signal) {
   const fresh = checkbox();
   const encoder = checkbox(Boolean(summary.encoder));
   const shares = [...new Set([0.9, 0.95, 0.98, 0.99, summary.precision])].sort();
@@ -25,7 +27,8 @@ export function trainingForm({ summary }, signal) {
 
   get("records/counts", { status: "reviewed" }, signal).then(({ reviewed }) => {
     const start = button(t("重新训练", "Retrain"), () => train(options()), "primary");
-    start.disabled = !reviewed;
+    // Retraining is also how a version sheds the text of deleted records.
+    start.disabled = !reviewed && !deleted_examples;
     fill(corrections, h("span", t(`已复核的 ${count(reviewed)} 条记录将成为样例`, `Reviewed records to learn from: ${count(reviewed)}`)), start);
   });
   get("encoder", {}, signal).then(
@@ -43,7 +46,7 @@ export function trainingForm({ summary }, signal) {
     dropZone(
       t("上传往年已分类的目录", "Upload classified past years"),
       t("带“类别”列的表格，或按类别存放的文件夹、ZIP", "A table with a category column, or a folder or ZIP with a folder for each category"),
-      (files, onProgress) => train({ ...options(), fresh: fresh.checked }, files, null, onProgress),
+      (files, name, onProgress) => train({ ...options(), fresh: fresh.checked }, files, null, onProgress),
     ),
     ticked(fresh, t("不沿用当前方案，按文件中的类别新建", "Start afresh, with the categories of these files")),
     h("details", h("summary", t("更多选项", "More options")),
@@ -51,12 +54,26 @@ export function trainingForm({ summary }, signal) {
   );
 }
 
+/** The mapping that the user chooses, or null. */
+async function askForColumns(file, error) {
+  const { columns } = await post("columns", formOf([file]));
+  const isUnique = (name) => name && columns.indexOf(name) === columns.lastIndexOf(name);
+  const choosers = columnChoosers(columns.map((name, at) => [isUnique(name) ? name : columnLetter(at), `${columnLetter(at)}　${name}`]));
+  const content = [
+    h("p", t(`“${file.name}”中有的列认不出，或有两列含义相同。只需指定有问题的那几项。`,
+      `Some columns of ${file.name} are unknown, or two mean the same. Set only those.`)),
+    choosers.element,
+    hint(said(error)),
+  ];
+  return (await ask(t("指定各列的含义", "Say which column is which"), content, t("重新读取", "Read it again"))) ? choosers.mapping() : null;
+}
+
 /** The way out of the two usual failures. */
 export function trainingHelp({ id, error }) {
   if (last?.id !== id || !last.files.length) return null;
   const { options, files, columns } = last;
   const mapColumns = async () => {
-    const chosen = await askForColumns(files[0], error);
+    const chosen = await askForColumns(files.find(({ name }) => error.includes(name)) ?? files[0], error);
     if (chosen) await train(options, files, chosen);
   };
   if (isAboutColumns(error)) return row(button(t("指定列", "Map columns"), mapColumns, "primary"));

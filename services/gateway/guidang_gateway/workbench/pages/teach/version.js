@@ -1,12 +1,13 @@
 // One version beside the active one, and making it active.
 
-import { get, post } from "../api.js";
-import { ask, button, card, fill, h, hint, muted, notify, row, table } from "../dom.js";
-import { watchJob } from "../jobs.js";
+import { get } from "../api.js";
+import { card, fill, h, hint, muted, row, table } from "../dom.js";
 import { said } from "../messages.js";
-import { go, isAdmin } from "../session.js";
+import { isAdmin } from "../session.js";
 import { count, percent, short, t } from "../words.js";
 import { dryRunCard } from "./dry-run.js";
+import { reclassifyCard } from "./reclassifying.js";
+import { activateButton, deleteButton, deletedTextWarning, noPeriodsWarning } from "./switching.js";
 import { tryCard } from "./try.js";
 
 const ROWS_SHOWN = 50;
@@ -27,7 +28,9 @@ export function versionPanel(shown, active, jobs, signal) {
   return [
     card(
       null,
-      h(".heading", h("h2", title, " ", h("code", short(version))), shown !== active && activation(version)),
+      h(".heading", h("h2", title, " ", h("code", short(version))), shown !== active && actions(shown, active)),
+      noPeriodsWarning(shown, active),
+      deletedTextWarning(shown),
       training && shown !== active && training.base !== active.version && h("p.wrong",
         t("它不是在当前版本的基础上训练的，当前版本此后的改动不在其中。", "It was not trained from the active version, and lacks what that has gained since.")),
       measured,
@@ -38,7 +41,7 @@ export function versionPanel(shown, active, jobs, signal) {
     shown !== active && schemeChanges(version, signal),
     dryRunCard(version, shown === active, jobs, compare, signal),
     tryCard(both.map((one) => one.version), signal),
-    shown === active && isAdmin() && reclassifyCard(jobs, signal),
+    shown === active && isAdmin() && reclassifyCard(version, jobs, signal),
   ];
 }
 
@@ -77,13 +80,8 @@ function facts(versions) {
     [label, ...numbers("td", versions.map(({ summary }) => read(summary)))]));
 }
 
-function activation(version) {
-  if (!isAdmin()) return muted(t("由管理员启用", "An admin can activate it"));
-  return button(t("启用此版本", "Activate"), async () => {
-    await post(`snapshots/${version}/activate`);
-    notify(t("已启用。新文件从现在起用它分类，随时可以回退。", "It is active for new documents. You can roll back at any time."));
-    go("teach");
-  }, "primary");
+function actions(shown, active) {
+  return isAdmin() ? row(deleteButton(shown), activateButton(shown, active)) : muted(t("由管理员启用", "An admin can activate it"));
 }
 
 function schemeChanges(version, signal) {
@@ -98,22 +96,4 @@ function schemeChanges(version, signal) {
         h(".scrolling", table(["", ...header], [...lines(removed, "−", "removed"), ...lines(added, "+", "added")])))));
   });
   return element;
-}
-
-function reclassifyCard(jobs, signal) {
-  const progress = h("div");
-  const promise = t("人工复核过的和已编号的记录不会改动。", "Records that a person has decided, and numbered ones, are never touched.");
-  const watch = async (id) => {
-    const { result } = await watchJob(progress, id, signal);
-    if (result) fill(progress, t(`${count(result.records)} 条已重新排队。`, `Queued again: ${count(result.records)}. `), h("a", { href: "#start" }, t("查看进度", "See progress")));
-  };
-  const start = async () => {
-    const warning = t("其余记录的类别和期限可能改变，期限也可能变短；试运行可以事先列出。", " The others may get another category or period, even a shorter one; a dry run lists them.");
-    if (await ask(t("重新分类已有记录？", "Reclassify stored records?"), h("p", promise, warning), t("重新分类", "Reclassify"), true)) {
-      await watch((await post("jobs/reclassify", {})).id);
-    }
-  };
-  const running = jobs.find((job) => job.kind === "reclassify" && !job.finished_at);
-  if (running) watch(running.id);
-  return card(null, h(".heading", h("h2", t("用此版本重新分类", "Reclassify with this version")), button(t("重新分类", "Reclassify"), start)), hint(promise), progress);
 }

@@ -1,0 +1,42 @@
+// Sending files as one batch, so that sending them again after a lost answer makes no second one.
+
+import { formOf, Problem, queryString, token } from "./api.js";
+import { t } from "./words.js";
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** Resolves to the batch's id. The key is kept until there is an answer, across a reload too. */
+export async function sendBatch(files, name, onProgress) {
+  const slot = `upload ${files[0].name} ${files.length} ${files.reduce((sum, { size }) => sum + size, 0)}`;
+  const earlier = sessionStorage.getItem(slot);
+  const key = earlier ?? newKey();
+  sessionStorage.setItem(slot, key);
+  try {
+    const { id } = await postWithKey(formOf(files), name, key, onProgress);
+    sessionStorage.removeItem(slot);
+    return id;
+  } catch (error) {
+    if (error.isUnanswered) {
+      error.headline = t("服务器没有答复，不知是否已收到。请重新发送，不会重复登记。",
+        "The server did not answer, so this may not have arrived. Send it again; it is not entered twice.");
+    }
+    if (![410, 422].includes(error.status)) throw error;
+    sessionStorage.removeItem(slot);
+    if (!earlier) throw error;
+    // The earlier try has been deleted since, or was of other content.
+    return sendBatch(files, name, onProgress);
+  }
+}
+
+function postWithKey(form, name, key, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    request.open("POST", `v1/batches${queryString({ name })}`);
+    request.setRequestHeader("Authorization", `Bearer ${token.get()}`);
+    request.setRequestHeader("Idempotency-Key", key);
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = ({ target: { status, response } }) =>
+      (response?.id ? resolve(response) : reject(new Problem(status < 300 ? 0 : status, response ?? {})));
+    request.send(form);
+  });
+}
