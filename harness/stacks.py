@@ -71,9 +71,9 @@ class _Stack:
 
 
 class ServedStack(_Stack):
-    def __init__(self, folder: Path, **settings: object) -> None:
+    def __init__(self, folder: Path, *options: object, **settings: object) -> None:
         super().__init__(folder, settings)
-        self.process = self._launch([*GUIDANG, "serve"], self.environment)
+        self.process = self._launch([*GUIDANG, "serve", *map(str, options)], self.environment)
         self.wait_until_ready()
 
     def processes(self) -> list[psutil.Process]:

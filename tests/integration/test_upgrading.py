@@ -14,7 +14,8 @@ import pytest
 from sqlalchemy import Boolean, MetaData, text
 
 from guidang_shared.register.database import Register
-from guidang_shared.register.migrate import upgrade
+from guidang_shared.register.migrate import migrate, upgrade
+from guidang_shared.register.restoring import find_restore, notice_restore
 from harness.servers import eventually
 from harness.stepped import SteppedStack
 
@@ -83,3 +84,24 @@ def test_old_records_are_recognised_when_they_are_sent_again(stack):
 def test_what_an_earlier_release_deleted_is_erased(stack, tmp_path):
     eventually(lambda: "误传密件通知" not in str(records(stack)))
     assert stack.get("/v1/snapshots")["snapshots"][0]["deleted_examples"] == 2
+
+
+def test_it_is_known_for_a_backup_when_it_is_put_in_the_place_of_a_later_one(
+    redis_server, tmp_path
+):
+    path = tmp_path / "register.sqlite"
+    with closing(SteppedStack(tmp_path, redis_server, f"sqlite:///{path}")) as stack:
+        with stack.stopped():
+            path.write_bytes(gzip.decompress(STORED.read_bytes()))
+        assert stack.get("/v1/restore")["restored_at"]
+
+
+def test_an_ordinary_role_of_postgresql_can_tell_where_its_register_is(postgres):
+    url = postgres.new_database()
+    with closing(Register(url)) as admin, admin.write() as connection:
+        connection.execute(text("CREATE ROLE clerk LOGIN; GRANT ALL ON SCHEMA public TO clerk"))
+    with closing(Register(url.replace("//guidang@", "//clerk@"))) as register:
+        migrate(register)
+        for _ in range(2):
+            notice_restore(register)
+        assert find_restore(register).restored_at is None

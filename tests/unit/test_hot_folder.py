@@ -36,6 +36,9 @@ def test_only_finished_files_are_complete_and_the_oldest_comes_first(tmp_path, s
     os.utime(tmp_path / "day/b.txt", (0, 0))
     assert settling.complete_files(skip=()) == []
     assert [version.name for version in complete(settling)] == ["day/b.txt", "a.txt"]
+    assert settling.passed_over.keys() == {
+        ".hidden", "d.TMP", "Thumbs.db", "~$e.txt", "link.txt", "linked",
+    }  # fmt: skip
 
 
 def test_a_file_that_changed_or_became_a_link_since_the_look_is_not_read(tmp_path, settling):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from guidang.commands._connection import with_client
+from guidang.commands._tables import printable
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -41,8 +42,12 @@ def command(client: "Client", folder: Path, settle: float, journal: Path | None)
     elif journal.resolve().is_relative_to(folder):
         raise BadInput("The journal must lie outside the watched folder")
     click.echo(f"Watching {folder}; the journal is {journal}", err=True)
-    Watcher(client, folder, journal, settle, _report).run()
+    Watcher(client, folder, journal, settle, _report, _pass_over).run()
 
 
 def _report(event: dict[str, str]) -> None:
     click.echo(json.dumps(event, ensure_ascii=False))
+
+
+def _pass_over(name: str, cause: str) -> None:
+    click.echo(printable(f"Passed over: {name}: {cause}"), err=True)

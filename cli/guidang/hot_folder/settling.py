@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from guidang_reader.zips import is_clutter
+from guidang_reader.zips import CLUTTER, is_clutter
 
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".crdownload", ".filepart")
 _END_MARKS = {
@@ -39,7 +39,10 @@ class Version(NamedTuple):
 
 
 class Settling:
-    """`on_closed` is told of a file or folder that cannot be opened, at each look until it can."""
+    """`on_closed` is told of a file or folder that cannot be opened, at each look until it can.
+
+    `passed_over` has the cause for each name that the last look left alone.
+    """
 
     def __init__(
         self, folder: Path, quiet_seconds: float, on_closed: Callable[[str, OSError], None]
@@ -48,6 +51,7 @@ class Settling:
         self._quiet_seconds = quiet_seconds
         self._on_closed = on_closed
         self._since: dict[Version, float] = {}
+        self.passed_over: dict[str, str] = {}
 
     def complete_files(self, skip: Container[Version]) -> list[Version]:
         """Oldest first. A file is never complete at the first look."""
@@ -74,15 +78,16 @@ class Settling:
 
     def _versions(self) -> Iterator[Version]:
         # A hot folder is never emptied, so this runs over years of files: one stat each, no Path.
-        folders = [""]
+        folders, self.passed_over = [""], {}
         for folder in folders:
             for entry in self._entries(folder):
                 name = folder + entry.name
                 try:
-                    # A link could lead whoever may write here to files that they may not read.
-                    if entry.is_dir(follow_symlinks=False):
+                    if cause := _cause_to_pass_over(entry):
+                        self.passed_over[name] = cause
+                    elif entry.is_dir(follow_symlinks=False):
                         folders.append(f"{name}/")
-                    elif entry.is_file(follow_symlinks=False):
+                    else:
                         yield Version.of(name, entry.stat(follow_symlinks=False))
                 except OSError as error:
                     self._note(name, error)
@@ -90,7 +95,7 @@ class Settling:
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(self._folder / folder) as entries:
-                return [entry for entry in entries if not _is_passed_over(entry.name)]
+                return list(entries)
         except OSError as error:
             self._note(folder, error)
             return []
@@ -116,8 +121,15 @@ class Settling:
             self._on_closed(name or ".", error)
 
 
-def _is_passed_over(name: str) -> bool:
-    return is_clutter(name) or name.lower().endswith(_UNFINISHED_SUFFIXES)
+def _cause_to_pass_over(entry: os.DirEntry[str]) -> str | None:
+    if is_clutter(entry.name):
+        return CLUTTER
+    if entry.name.lower().endswith(_UNFINISHED_SUFFIXES):
+        return "Named as a file that is still being written"
+    # A link could lead whoever may write here to files that they may not read.
+    if not (entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)):
+        return "A link, a pipe or a device"
+    return None
 
 
 def _has_writer(file: IO[bytes]) -> bool:

@@ -24,7 +24,10 @@ _PEEK_BYTES = 1024 * 1024
 
 
 class Watcher:
-    """`report` gets a `file`'s name with its task's `id`, an `error`, or why it is `retrying`."""
+    """`report` gets a `file`'s name with its task's `id`, an `error`, or why it is `retrying`.
+
+    `pass_over` gets the name of each that is left alone, and the cause.
+    """
 
     def __init__(
         self,
@@ -33,11 +36,13 @@ class Watcher:
         journal: Path,
         quiet_seconds: float,
         report: Callable[[dict[str, str]], None],
+        pass_over: Callable[[str, str], None],
     ) -> None:
         self._client = client
         self._settling = Settling(folder, quiet_seconds, self._tell_closed)
         self._journal = Journal(journal)
         self._report = report
+        self._pass_over = pass_over
         # Sent or refused. A refused file is tried again when it changes or the watcher restarts.
         self._handled = self._journal.read(None)
         self._since: float | None = None
@@ -47,7 +52,10 @@ class Watcher:
         while True:
             self._follow_register()
             started = time.monotonic()
+            named = self._settling.passed_over
             complete = self._settling.complete_files(skip=self._handled)
+            for name in sorted(self._settling.passed_over.keys() - named.keys()):
+                self._pass_over(readable_name(Path(name)), self._settling.passed_over[name])
             pause = min((time.monotonic() - started) * _PAUSE_IN_LOOKS, _LONGEST_PAUSE_SECONDS)
             self._send_in_order(complete)
             time.sleep(max(pause, _SHORTEST_PAUSE_SECONDS))

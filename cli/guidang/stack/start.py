@@ -37,7 +37,7 @@ def run_gateway(settings: Settings) -> None:
     await_register(settings)
     with closing(Register(settings.register_url)) as register:
         empty = snapshots.active_version(register) is None
-    tidy_register(settings)
+        leave_copies_behind(register)
     if empty:
         # In a child, so that the gateway does not keep the segmenter's dictionary in memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
@@ -82,7 +82,7 @@ def is_unused(settings: Settings) -> bool:
 
 
 def tidy_register(settings: Settings) -> None:
-    """For when the register is about to start, or has stopped."""
+    """For when no service is running: before the first starts, and after the last has stopped."""
     with suppress(Unavailable), closing(Register(settings.register_url)) as register:
         if register.path:
             leave_copies_behind(register)

@@ -50,7 +50,7 @@ def notice_restore(register: Register) -> None:
         lock_register(connection)
         if _is_at_home(register, connection):
             return
-        if read_fact(connection, "home") is not None:
+        if _has_run_elsewhere(register, connection):
             write_fact(connection, "restored", time.time())
             write_fact(connection, "since", time.time())
             log_event(connection, "restore", "guidang")
@@ -81,6 +81,14 @@ def _is_at_home(register: Register, connection: Connection) -> bool:
     inode, _, runs = (mark.read_text() if mark.exists() else "").partition(" ")
     home = read_fact(connection, "home") or NOWHERE
     return inode == str(register.path.stat().st_ino) and home.isdigit() and int(home) >= int(runs)
+
+
+def _has_run_elsewhere(register: Register, connection: Connection) -> bool:
+    """One that was just upgraded has no home, and is a copy only if another has run here."""
+    if read_fact(connection, "home") is not None:
+        return True
+    is_upgraded = read_fact(connection, "since") is None
+    return bool(is_upgraded and register.path and _mark_of(register.path).exists())
 
 
 def _mark_of(path: Path) -> Path:

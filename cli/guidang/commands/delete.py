@@ -1,0 +1,44 @@
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import click
+
+from guidang.commands._connection import with_client
+
+if TYPE_CHECKING:
+    from guidang.client import Client
+
+_FILE_FATES = {
+    "deleted": "The uploaded file that it came in is deleted too.",
+    "repacked": "Its file is taken out of the ZIP file that it came in.",
+}
+
+
+@click.command("delete")
+@click.argument("task_id", metavar="ID")
+@click.option("--numbered", is_flag=True, help="Delete records that have archival codes too.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@with_client
+def command(client: "Client", task_id: str, numbered: bool, yes: bool) -> None:
+    """Delete a batch or a record for good, with its files and its history."""
+    from guidang_shared.errors import Conflict
+
+    is_batch = "total" in client.task(quote(task_id))
+    path = f"/v1/{'batches' if is_batch else 'records'}/{quote(task_id)}"
+    plan = client.call("GET", f"{path}/deletion")
+    click.echo(
+        "Records: {records:,}; reviewed: {reviewed:,}; numbered: {numbered:,}".format(**plan)
+    )
+    if plan["numbered"] and not numbered:
+        raise Conflict("Some have archival codes; to delete them all the same, add --numbered")
+    if plan["file"]:
+        click.echo(_FILE_FATES[plan["file"]])
+    if not yes:
+        click.confirm("This cannot be undone. Delete?", abort=True)
+    client.call("DELETE", f"{path}?confirm_numbered={numbered}")
+    click.echo("Deleted")
+    if plan["snapshots"]:
+        click.echo(
+            f"These snapshots still hold the text: {', '.join(plan['snapshots'])}. Train and "
+            "activate a new one, then remove them with `guidang snapshots delete`"
+        )
