@@ -109,10 +109,10 @@ def test_the_example_is_never_numbered_and_stays_gone_once_deleted(tmp_path):
         stack.client.wait(batch["id"])
         plan = stack.client.call("GET", "/v1/numbering/plan?fonds=1")
         assert (plan["ready"], plan["examples"]) == (0, 40)
-        eventually(lambda: "is ready" in stack.log.read_text())
+        eventually(lambda: "guidang is ready" in stack.log.read_text())
         assert stack.run("delete", batch["id"], "--yes").returncode == 0
     with serving(tmp_path, "--example", EXAMPLE) as stack:
-        eventually(lambda: stack.log.read_text().count("is ready") == 2)
+        eventually(lambda: stack.log.read_text().count("guidang is ready") == 2)
         assert stack.client.call("GET", "/v1/batches")["batches"] == []
 
 

@@ -94,7 +94,8 @@ def get_catalogue(
     ]
     if not volumes:
         raise NotFound("No such records have archival codes yet")
-    return download(f"{year or ''}归档文件目录.xlsx", lambda file: write_catalogue(file, volumes))
+    name = (f"全宗{fonds}-" if fonds else "") + f"{year or ''}归档文件目录.xlsx"
+    return download(name, lambda file: write_catalogue(file, volumes))
 
 
 @blueprint.get("/appraisal-list")

@@ -69,7 +69,7 @@ def _obstacle(pattern: CodePattern, is_copy: ColumnElement[bool]) -> ColumnEleme
     """The first reason to pass a record over, by its name in a Plan, or null."""
     lacks = {
         "year": func.coalesce(_row.date, "") < "0001",
-        "period": _row.period.is_(None),
+        "period": STATUSES["without_period"],
         "category": STATUSES["uncategorised"],
     }
     obstacles = {"examples": ~IS_ARCHIVAL, "doubtful": STATUSES["doubtful"], "duplicates": is_copy}

@@ -35,6 +35,7 @@ Status = Literal[
     "numbered",
     "copy",
     "uncategorised",
+    "without_period",
     "all",
 ]
 
@@ -58,6 +59,7 @@ STATUSES: dict[Status, ColumnElement[bool]] = {
     "numbered": _row.archival_code.is_not(None),
     "copy": _row.id.in_(COPY_IDS),
     "uncategorised": _in_categories(categories.c.active_id.is_(None)),
+    "without_period": _row.period.is_(None) & _row.category_id.is_not(None),
     "all": true(),
 }
 # Literal, since PostgreSQL cannot see that two bound parameters in a GROUP BY are the same.

@@ -40,7 +40,7 @@ export function queryString(values = {}) {
 }
 
 /** XMLHttpRequest, because fetch cannot report an upload's progress. */
-function send(method, path, { query, body, signal, onProgress }) {
+function send(method, path, { query, body, key, signal, onProgress }) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
@@ -48,6 +48,7 @@ function send(method, path, { query, body, signal, onProgress }) {
     request.open(method, `v1/${path}${queryString(query)}`);
     request.responseType = "blob";
     request.setRequestHeader("Authorization", `Bearer ${token.get()}`);
+    if (key) request.setRequestHeader("Idempotency-Key", key);
     if (body?.constructor === Object) request.setRequestHeader("Content-Type", "application/json");
     if (onProgress) request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     signal?.addEventListener("abort", abort);

@@ -112,7 +112,7 @@ function describe(plan, { batch, year }, example) {
     [plan.doubtful, t("待复核，暂不编号", "To review first"), { status: "doubtful" }],
     [plan.duplicates, STATUSES.copy, { status: "copy" }],
     [plan.without_year, t("缺少日期", "Without a date"), { year: 0 }],
-    [plan.without_period, t("没有保管期限", "Without a period"), {}],
+    [plan.without_period, STATUSES.without_period, { status: "without_period" }],
     [plan.without_category, STATUSES.uncategorised, { status: "uncategorised" }],
     [plan.examples, t("示例，永不编号", "Examples, never numbered"), { batch: example }],
   ];

@@ -1,6 +1,6 @@
 // Sending files as one batch, so that sending them again after a lost answer makes no second one.
 
-import { formOf, Problem, queryString, token } from "./api.js";
+import { formOf, post } from "./api.js";
 import { t } from "./words.js";
 
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -12,7 +12,7 @@ export async function sendBatch(files, name, onProgress) {
   const key = earlier ?? newKey();
   sessionStorage.setItem(slot, key);
   try {
-    const { id } = await postWithKey(formOf(files), name, key, onProgress);
+    const { id } = await post("batches", formOf(files), { name }, { key, onProgress });
     sessionStorage.removeItem(slot);
     return id;
   } catch (error) {
@@ -26,17 +26,4 @@ export async function sendBatch(files, name, onProgress) {
     // The earlier try has been deleted since, or was of other content.
     return sendBatch(files, name, onProgress);
   }
-}
-
-function postWithKey(form, name, key, onProgress) {
-  return new Promise((resolve, reject) => {
-    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    request.open("POST", `v1/batches${queryString({ name })}`);
-    request.setRequestHeader("Authorization", `Bearer ${token.get()}`);
-    request.setRequestHeader("Idempotency-Key", key);
-    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onloadend = ({ target: { status, response } }) =>
-      (response?.id ? resolve(response) : reject(new Problem(status < 300 ? 0 : status, response ?? {})));
-    request.send(form);
-  });
 }

@@ -29,6 +29,7 @@ export const STATUSES = {
   numbered: t("已编号", "Numbered"),
   copy: t("疑似重复", "Possible copies"),
   uncategorised: t("类别已删除", "Category removed"),
+  without_period: t("没有保管期限", "Without a period"),
   all: t("全部", "All"),
 };
 

@@ -15,6 +15,7 @@ const LEAVES = {
   accepted: () => true,
   undecided: () => true,
   copy: ({ distinct }) => distinct,
+  without_period: ({ period }) => Boolean(period),
   uncategorised: ({ category }) => session.scheme.categories.some(({ name }) => name === category),
 };
 
