@@ -151,6 +151,15 @@ def served(**settings: object) -> Iterator[ServedStack]:
         yield stack
 
 
+def without_copies(catalogue: list[dict], count: int) -> list[dict]:
+    """Each repeat is told apart, since possible copies would not be numbered."""
+    titles = measures.unlabelled(catalogue, count)
+    return [
+        row | {"title": f"{row['title']}（{at // len(catalogue) + 1}）"}
+        for at, row in enumerate(titles)
+    ]
+
+
 def compare_databases(titles: list[dict]) -> None:
     with served() as stack:
         answers, work = at_scale(stack, titles)
@@ -176,7 +185,7 @@ def main() -> None:
     options = arguments.parse_args()
     if options.only != "replay":
         catalogue = read_lines(options.data / "catalogue.jsonl")
-        compare_databases(measures.unlabelled(catalogue, options.records))
+        compare_databases(without_copies(catalogue, options.records))
     if options.only != "scale":
         with served() as stack:
             replay.compare_ways(stack.client, options.data)

@@ -30,7 +30,7 @@ export const deleteBatch = ({ id, name }) => deleteAfterAsking(`batches/${id}`, 
   describe: ({ records, reviewed, numbered }) => [
     t(`将永久删除“${name ?? id}”的 ${count(records)} 条记录（已复核 ${count(reviewed)} 条，已编号 ${count(numbered)} 条）。`,
       `This removes the records of ${name ?? id} for good: ${count(records)}, with ${count(reviewed)} reviewed and ${count(numbered)} numbered.`),
-    t("保存的原件一并删除。", "The stored originals are deleted too."),
+    t("保存的原件一并删除，日志中只留下批次的名称和条数。", "The stored originals are deleted too. The log keeps only the batch's name and counts."),
   ],
 });
 
