@@ -93,10 +93,11 @@ def typeset(lines):
     return [(line, 80, 760 - 30 * number) for number, line in enumerate(lines)]
 
 
-def docx(body, prologue=""):
+def docx(body, prologue="", **parts):
     namespaces = 'xmlns:w="urn:word" xmlns:mc="urn:compatibility"'
     xml = f"{prologue}<w:document {namespaces}><w:body>{body}</w:body></w:document>"
-    return zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": xml})
+    margins = {f"word/{name}.xml": f"<w:hdr {namespaces}>{parts[name]}</w:hdr>" for name in parts}
+    return zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": xml, **margins})
 
 
 def ofd(page, template="", **parts):

@@ -137,6 +137,7 @@ def test_a_version_without_periods_takes_none_away_unless_the_admin_means_it(sta
     agree(page)
     expect(page.locator("main")).to_contain_text("1 条经确认提前到期")
     assert records(stack)[0]["retention"] is None
+    assert stack.client.call("GET", "/v1/records?status=without_period")["total"] == 1
     visit(page, "日志")
     expect(page.locator("tr", has_text="重新分类，版本").first).to_contain_text("提前到期 1 条")
     assert page.get_by_role("button", name="撤销").count() == 0

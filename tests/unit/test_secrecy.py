@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guidang_segmenter.contents import read_with_secrecy
+from guidang_segmenter.contents import read_content, read_with_secrecy
 from guidang_shared.documents import Document
+from tests.sample_files import docx, read
 
 PAGE = "青岚水泥厂文件\n青水投〔2015〕8号\n关于收购股权的决定\n各车间：\n决定收购。\n2015年6月2日"
 
@@ -120,6 +121,26 @@ def test_supplied_fields_and_html_do_not_hide_a_mark():
     assert secrecy(text=f"秘密★1年\n{PAGE}", **given) == "秘密★1年"
     assert secrecy(html="<div><b>秘密</b>★1年</div><p>决定收购。</p>", **given) == "秘密★1年"
     assert secrecy(html="<title>（秘密）收购</title><p>决定收购。</p>", **given) == "秘密"
+
+
+def paragraphs(text):
+    return "".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("margins", "expected"),
+    [
+        ({"header1": paragraphs("青岚水泥厂\n核心商密▲3年")}, "核心商密★3年"),
+        ({"header1": paragraphs("第1页"), "footer2": paragraphs("内部资料 注意保存")}, "内部"),
+        ({"header2": '<w:p><w:pict><w:textpath string="机密"/></w:pict></w:p>'}, "机密"),
+        ({"header1": paragraphs("内部审计管理办法"), "footer1": paragraphs("密云分厂")}, None),
+    ],
+)
+def test_a_word_file_may_bear_the_mark_in_its_margins(margins, expected):
+    (plain,) = read("a.docx", docx(paragraphs(PAGE)))
+    (marked,) = read("a.docx", docx(paragraphs(PAGE), **margins))
+    assert secrecy(text=marked.text) == expected
+    assert read_content(marked)[0].fields == read_content(plain)[0].fields
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

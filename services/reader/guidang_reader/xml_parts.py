@@ -1,6 +1,7 @@
 """XML, alone or inside a package, with no entity expanded and nothing fetched."""
 
 import zipfile
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -36,6 +37,9 @@ class Package:
 
     def __contains__(self, path: str) -> bool:
         return _key(path) in self._members
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._members)
 
     def read(self, path: str) -> bytes:
         return unpack(self._archive, self._member(path))

@@ -1,5 +1,6 @@
 """A Word document's text: a line for each paragraph and for each row of a table."""
 
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -9,13 +10,24 @@ from guidang_shared.tables.reading import open_zip
 # Text that was deleted, the second copy of a text box, pinyin above a word, and formatting.
 _UNREAD = frozenset({"del", "moveFrom", "Fallback", "rt", "pPr", "rPr"})
 _CHARACTERS = {"tab": " ", "ptab": " ", "cr": "\n", "noBreakHyphen": "-"}
+_MARGIN_PART = re.compile(r"word/(?:header|footer)\d*\.xml")
+_HINTS_AT_SECRECY = re.compile(r"[绝絕机機秘商]\s*密|密\s*[级級]|[内內]\s*部")
 
 
 def docx_pages(data: bytes) -> list[str]:
     package = Package(open_zip(data))
     main = "word/document.xml" if "word/document.xml" in package else "word/document2.xml"
     pages = "".join(_pieces(package.xml(main))).split("\f")
+    # Headers, footers and watermarks would mislead the search for a title, but may bear the mark.
+    if marks := [line for line in _margin_lines(package) if _HINTS_AT_SECRECY.search(line)]:
+        pages.append("\n".join(dict.fromkeys(marks)))
     return ["\n".join(filter(None, map(str.strip, page.split("\n")))) for page in pages]
+
+
+def _margin_lines(package: Package) -> Iterator[str]:
+    for part in map(package.xml, filter(_MARGIN_PART.fullmatch, package)):
+        yield from "".join(_pieces(part)).splitlines()
+        yield from (shape.get("string", "") for shape in part.iter("textpath"))
 
 
 def _pieces(parent: Element) -> Iterator[str]:
