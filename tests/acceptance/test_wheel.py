@@ -51,13 +51,18 @@ def needed_by(requirement, seen):
                 needed_by(needed, seen)
 
 
+def was_compiled_here(package):
+    """A published wheel is tagged manylinux. An older pip installs a source package with none."""
+    is_published = re.search("^Tag: .*-manylinux", package.read_text("WHEEL") or "", re.M)
+    return not is_published and any(file.suffix == ".so" for file in package.files)
+
+
 def test_no_dependency_had_to_be_compiled():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = [project["optional-dependencies"][name] for name in ("ocr", "semantic", "postgres")]
     seen = set()
     for text in chain(project["dependencies"], *extras):
         needed_by(Requirement(text), seen)
-    wheels = {name: distribution(name).read_text("WHEEL") for name, _ in seen}
-    assert {"hiredis", "psycopg-binary", "kombu"} <= wheels.keys()
-    # A wheel compiled here is tagged linux_x86_64 or the like. A published one is manylinux.
-    assert [name for name in wheels if re.search("^Tag: .*-linux_", wheels[name], re.M)] == []
+    names = {name for name, _ in seen}
+    assert {"hiredis", "psycopg-binary", "kombu"} <= names
+    assert [name for name in names if was_compiled_here(distribution(name))] == []
