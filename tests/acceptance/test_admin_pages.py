@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from harness.browser import SERIES, Stalled, choose_file, click, press, send, visit
 from harness.stacks import ServedStack
+from tests.sample_files import zipped
 
 PARTY = "发展党员工作总结"
 
@@ -183,6 +184,40 @@ def test_a_version_that_holds_deleted_text_is_replaced_and_deleted_as_it_advises
     agree(page)
     expect(page.locator("#notices")).to_contain_text("版本已删除")
     assert holder not in str(stack.client.call("GET", "/v1/snapshots"))
+
+
+def test_a_numbered_member_of_a_zip_file_is_deleted_with_fair_warning(stack, page):
+    members = {f"{title}.txt": f"关于{title}的通知\n2016年3月1日" for title in ("防汛", "防火")}
+    stack.client.wait(stack.client.submit_files([("来文.zip", zipped(members))]))
+    accept_all(stack)
+    stack.client.call("POST", "/v1/jobs/number?wait=60", {"fonds": "7"})
+    page.goto(f"{stack.url}/#review?status=numbered&q=防汛")
+    click(page, "删除")
+    expect(page.locator("dialog")).to_contain_text(
+        re.compile("防汛.*已有档号.*从保存的 ZIP 中删去")
+    )
+    agree(page)
+    expect(page.locator("#notices")).to_contain_text("记录已删除")
+    assert [one["fields"]["title"] for one in records(stack)] == ["关于防火的通知"]
+
+
+def test_training_goes_on_once_its_columns_are_named_and_leaves_a_record_no_category(stack, page):
+    send_dated(stack, "20160301")
+    lines = [f"{stem * 2}第{n}号,{stem},永久" for stem in "甲乙" for n in "123"]
+    visit(page, "训练")
+    page.get_by_label("不沿用当前方案").check()
+    choose_file(page, "往年.csv", "\n".join(["办理事项,类别,保管期限", *lines]))
+    click(page, "指定列")
+    page.locator("dialog [name=title]").select_option("=办理事项")
+    agree(page)
+    click(page, "启用此版本")
+    page.get_by_role("heading", name="使用中的版本").wait_for()
+
+    page.goto(f"{stack.url}/#review?status=uncategorised")
+    expect(page.locator("h1")).to_have_text(PARTY)
+    press(page, "1", "q", "Enter")
+    expect(page.locator(".entry:visible")).to_have_count(0)
+    assert records(stack)[0]["category"]["name"] in "甲乙"
 
 
 def test_both_logs_go_past_their_first_page_and_a_name_keeps_its_revoked_rows(stack, page):
