@@ -18,7 +18,7 @@ from guidang_shared.register.database import Register
 from guidang_shared.register.intake import entering
 from guidang_shared.register.intake.documents import Chunk, in_chunks
 from guidang_shared.register.intake.originals import Original, files_of_batch, original_of
-from guidang_shared.register.intake.sheets import PlacedReport, row_id, sheet_to_read_again
+from guidang_shared.register.intake.sheets import PlacedReport, sheet_to_read_again
 from guidang_shared.register.lookup import find_entry
 from guidang_shared.register.work import leases
 from guidang_shared.register.work.bundles import LOT_CHARS, LOT_DOCUMENTS, Bundle, attachment
@@ -157,7 +157,7 @@ def _after_bookmark(worker: Worker, file: _File, items: Items) -> Items:
     if stored := file.bundle.size - file.start:
         item = next(islice(items, stored - 1, None), None)
         source = Source(item.name) if isinstance(item, Scan) else item and item.source
-        last_id = row_id(file.bundle.first_id, file.bundle.size - 1)
+        last_id = ids.shifted(file.bundle.first_id, file.bundle.size - 1)
         if source != _source_of(worker, last_id):
             raise BadInput("The file did not read as it did before")
     return items

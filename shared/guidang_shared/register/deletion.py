@@ -124,9 +124,8 @@ def remove_documents(
 
 
 def shares_its_file(register: Register, record_id: str) -> bool:
-    file_id = ids.file_of(record_id)
-    last_id = ids.at(file_id, ids.position_of(file_id) + ids.MAX_ROWS - 1)
-    others = exists().where(documents.c.id.between(file_id, last_id), documents.c.id != record_id)
+    of_file = documents.c.id.between(*ids.file_range(record_id))
+    others = exists().where(of_file, documents.c.id != record_id)
     with register.read() as connection:
         return bool(connection.scalar(select(others)))
 

@@ -23,15 +23,19 @@ def new_submission() -> str:
 
 
 def at(any_id: str, position: int) -> str:
-    return f"{any_id[:18]}{position:08X}"
+    return f"{any_id[:SUBMISSION_CHARS]}{position:08X}"
 
 
 def position_of(any_id: str) -> int:
-    return int(any_id[18:], 16)
+    return int(any_id[SUBMISSION_CHARS:], 16)
+
+
+def shifted(any_id: str, offset: int) -> str:
+    return at(any_id, position_of(any_id) + offset)
 
 
 def run_of(first_id: str, count: int) -> list[str]:
-    prefix, first = first_id[:18], position_of(first_id)
+    prefix, first = first_id[:SUBMISSION_CHARS], position_of(first_id)
     return [f"{prefix}{position:08X}" for position in range(first, first + count)]
 
 
@@ -46,3 +50,8 @@ def file_id(submission: str, index: int) -> str:
 
 def file_of(document_id: str) -> str:
     return file_id(document_id, position_of(document_id) >> 20)
+
+
+def file_range(document_id: str) -> tuple[str, str]:
+    first = file_of(document_id)
+    return first, shifted(first, MAX_ROWS - 1)

@@ -81,7 +81,7 @@ def store_snapshot(register: Register, snapshot: "Snapshot", by: str) -> None:
 def activate(register: Register, snapshot: "Snapshot", by: str) -> None:
     with register.write() as connection:
         lock_register(connection)
-        _check_stored(connection, snapshot.version)
+        check_stored(connection, snapshot.version)
         active = connection.scalar(ACTIVE_VERSION)
         if active == snapshot.version:
             return
@@ -110,7 +110,7 @@ def delete_snapshot(register: Register, version: str, by: str) -> None:
     """Records keep the answers that it gave, without its examples' titles."""
     with register.write() as connection:
         lock_register(connection)
-        _check_stored(connection, version)
+        check_stored(connection, version)
         is_awaited = connection.scalar(select(exists().where(bundles.c.snapshot == version)))
         if is_awaited or connection.scalar(ACTIVE_VERSION) == version:
             raise Conflict("The snapshot is in use; activate another, and let its work finish")
@@ -156,7 +156,7 @@ def _is_stored(connection: Connection, version: str) -> bool:
     return bool(connection.scalar(select(exists().where(snapshots.c.version == version))))
 
 
-def _check_stored(connection: Connection, version: str) -> None:
+def check_stored(connection: Connection, version: str) -> None:
     if not _is_stored(connection, version):
         raise NotFound(f"No snapshot {version}")
 

@@ -6,7 +6,6 @@ from collections import Counter
 from msgspec import Struct
 
 from guidang_gateway.context import gateway
-from guidang_shared.errors import NotFound
 from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
 from guidang_shared.review.verdicts import Reviewing
@@ -31,8 +30,8 @@ def resolve(version: str) -> str:
     register = gateway().register
     if version == "active":
         return snapshots.active_version(register) or ""
-    if not snapshots.is_stored(register, version):
-        raise NotFound(f"No snapshot {version}")
+    with register.read() as connection:
+        snapshots.check_stored(connection, version)
     return version
 
 

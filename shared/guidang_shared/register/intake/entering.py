@@ -100,7 +100,7 @@ def _advance(connection: Connection, token: str, file_id: str, count: int) -> Bu
     """
     moved = connection.execute(_ADVANCE, {"token": token, "file_id": file_id, "count": count})
     for file in read_bundles(moved):
-        return file.part(ids.at(file_id, ids.position_of(file_id) + file.size - count), count)
+        return file.part(ids.shifted(file_id, file.size - count), count)
     return None
 
 
@@ -120,7 +120,7 @@ def end_reading(register: Register, connection: Connection, file: Bundle, error:
     """Give up on a batch's file. The error that cut it short becomes its last row."""
     name = connection.scalar(select(originals.c.name).where(originals.c.id == file.first_id))
     (chunk,) = in_chunks([Rejected(error, source=Source(name), retry_at="reader")])
-    next_id = ids.at(file.first_id, ids.position_of(file.first_id) + file.size)
+    next_id = ids.shifted(file.first_id, file.size)
     file_chunk(connection, _owner(connection, file), chunk, file.part(next_id, 1))
     count_in_batch(register, connection, file.batch_id or "", total=1, failed=1, unread_files=-1)
 

@@ -1,21 +1,21 @@
 """Reading one sheet again, into the batch that it came in."""
 
 import msgspec
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Connection, func, select, update
 
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register import ids
 from guidang_shared.register.database import Register
-from guidang_shared.register.deletion import plan_deletion, remove_documents
+from guidang_shared.register.deletion import Deletion, plan_deletion, remove_documents
 from guidang_shared.register.facts import lock_register
 from guidang_shared.register.intake.sheets import (
     StoredSheet,
     find_sheet,
-    row_id,
+    is_being_read,
     unfinished_sheet,
 )
 from guidang_shared.register.review.events import log_event
-from guidang_shared.register.schema import batches, bundles, documents, results, sheets
+from guidang_shared.register.schema import batches, documents, results, sheets
 from guidang_shared.register.work.bundles import add_bundles, new_bundle, next_turn
 from guidang_shared.register.work.results import count_in_batch
 from guidang_shared.sheet_reports import SheetChoice, SheetReport
@@ -36,12 +36,12 @@ def read_again(
         if sheet.choice == choice and sheet.report.state != "failed":
             return
         _check_at_rest(connection, sheet)
-        reviewed = _count_reviewed(connection, sheet, confirm_reviewed)
+        old = plan_deletion(connection, *sheet.id_range)
+        _check_replaceable(old, confirm_reviewed)
         start = _ids_used(connection, sheet.file_id)
         if start + records >= ids.MAX_ROWS:
             raise Conflict("The file has too many rows to be read again: send the sheet by itself")
         _queue(register, connection, sheet.file_id, start)
-        removed = plan_deletion(connection, *sheet.id_range).records
         remove_documents(register, connection, *sheet.id_range)
         report = msgspec.json.encode(SheetReport(choice.file, choice.sheet, "reading"))
         this = update(sheets).where(sheets.c.id == sheet.id).values(start=start, stop=None)
@@ -49,8 +49,8 @@ def read_again(
             this.values(ids_used=start, choice=msgspec.json.encode(choice), report=report)
         )
         log_event(
-            connection, "read_sheet_again", by, batch=batch_id, sheet=sheet.id, records=removed,
-            reviewed=reviewed,
+            connection, "read_sheet_again", by, batch=batch_id, sheet=sheet.id,
+            records=old.records, reviewed=old.reviewed,
         )  # fmt: skip
 
 
@@ -60,8 +60,7 @@ def _check_at_rest(connection: Connection, sheet: StoredSheet) -> None:
     its_results = select(results.c.id).where(results.c.id.between(first, last))
     finished = len(connection.scalars(its_results.with_for_update()).all())
     total = connection.scalar(select(func.count()).where(documents.c.id.between(first, last)))
-    is_read = exists().where(bundles.c.first_id == sheet.file_id, bundles.c.role == "reader")
-    if finished != total or connection.scalar(select(is_read)):
+    if finished != total or is_being_read(connection, sheet.file_id):
         raise Conflict("The file is still being read or classified; wait for it", code="busy")
     if (other := unfinished_sheet(connection, sheet.file_id)) and other.id != sheet.id:
         raise Conflict(
@@ -69,8 +68,7 @@ def _check_at_rest(connection: Connection, sheet: StoredSheet) -> None:
         )
 
 
-def _count_reviewed(connection: Connection, sheet: StoredSheet, is_confirmed: bool) -> int:
-    old = plan_deletion(connection, *sheet.id_range)
+def _check_replaceable(old: Deletion, is_confirmed: bool) -> None:
     if old.numbered:
         raise Conflict(
             f"{old.numbered:,} of the sheet's records have archival codes, so it cannot be read "
@@ -83,13 +81,12 @@ def _count_reviewed(connection: Connection, sheet: StoredSheet, is_confirmed: bo
             "decisions and read it again, send `confirm_reviewed`",
             code="reviewed", records=old.reviewed,
         )  # fmt: skip
-    return old.reviewed
 
 
 def _ids_used(connection: Connection, file_id: str) -> int:
     """A reading that was cut short has records, but has not counted them."""
     counted = select(func.max(sheets.c.ids_used)).where(sheets.c.file_id == file_id)
-    of_file = documents.c.id.between(file_id, row_id(file_id, ids.MAX_ROWS - 1))
+    of_file = documents.c.id.between(*ids.file_range(file_id))
     last = connection.scalar(select(func.max(documents.c.id)).where(of_file)) or file_id
     return max(
         connection.scalar(counted) or 0, ids.position_of(last) - ids.position_of(file_id) + 1

@@ -44,11 +44,7 @@ class StoredSheet(NamedTuple):
     @property
     def id_range(self) -> tuple[str, str]:
         stop = ids.MAX_ROWS if self.stop is None else self.stop
-        return row_id(self.file_id, self.start), row_id(self.file_id, stop - 1)
-
-
-def row_id(file_id: str, offset: int) -> str:
-    return ids.at(file_id, ids.position_of(file_id) + offset)
+        return ids.shifted(self.file_id, self.start), ids.shifted(self.file_id, stop - 1)
 
 
 def store_reports(connection: Connection, file: Bundle, placed: Sequence[PlacedReport]) -> None:
@@ -79,6 +75,11 @@ def unfinished_sheet(connection: Connection, file_id: str) -> StoredSheet | None
     unfinished = select(sheets).where(sheets.c.file_id == file_id, sheets.c.stop.is_(None))
     row = connection.execute(unfinished).first()
     return _sheet(row) if row else None
+
+
+def is_being_read(connection: Connection, file_id: str) -> bool:
+    waits = exists().where(bundles.c.first_id == file_id, bundles.c.role == "reader")
+    return bool(connection.scalar(select(waits)))
 
 
 def sheet_to_read_again(register: Register, file: Bundle) -> StoredSheet | None:
@@ -121,8 +122,8 @@ def _sheet(row: Row) -> StoredSheet:
 def _as_it_stands(connection: Connection, sheet: StoredSheet) -> StoredSheet:
     report = sheet.report
     if sheet.stop is None:
-        waits = exists().where(bundles.c.first_id == sheet.file_id, bundles.c.role == "reader")
-        report = replace(report, state="reading" if connection.scalar(select(waits)) else "failed")
+        is_read = is_being_read(connection, sheet.file_id)
+        report = replace(report, state="reading" if is_read else "failed")
     if report.state == "failed":
         own = select(documents.c.rejected, documents.c.content)
         own = own.where(documents.c.id.between(*sheet.id_range)).order_by(documents.c.id.desc())

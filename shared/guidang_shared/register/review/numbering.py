@@ -82,7 +82,7 @@ def _candidates(pattern: CodePattern, which: Filter) -> CTE:
     """The records without a code, each with its `obstacle`."""
     # A join, since PostgreSQL tests a long list row by row unless the test stands alone.
     obstacle = _obstacle(pattern, _copies.c.id.is_not(None)).label("obstacle")
-    found = select(obstacle, _row.id, _row.fields_key, _row.date, _row.period, _row.category_id)
+    found = select(obstacle, _row.id, _row.fields_key, _row.date)
     found = found.outerjoin_from(results, _copies, _copies.c.id == _row.id)
     return found.where(which.condition(), _UNNUMBERED).cte()
 

@@ -38,7 +38,7 @@ class Bundle(Struct, frozen=True, gc=False):
 
     def part(self, first_id: str, size: int, **changes: object) -> "Bundle":
         """Fresh work on some of the same documents."""
-        last_id = ids.at(first_id, ids.position_of(first_id) + size - 1)
+        last_id = ids.shifted(first_id, size - 1)
         fresh = Bundle(
             None, first_id, last_id, self.batch_id, self.role, self.turn, size, self.chars,
             self.created_at,

@@ -1,6 +1,6 @@
 """Sending failed documents through the pipeline again."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, Integer, delete, func, select
@@ -20,43 +20,39 @@ from guidang_shared.register.work.bundles import (
 from guidang_shared.register.work.results import count_in_batch
 
 
-def reopen(register: Register, which: ColumnElement[bool]) -> int:
-    """Drop the results that meet a condition and queue their documents. Returns how many."""
+def reopen(register: Register, failed: ColumnElement[bool]) -> int:
+    """Drop these failed results and queue their documents. Returns how many."""
     reopened = 0
-    for page in id_pages(register, which, LOT_DOCUMENTS):
+    for page in id_pages(register, failed, LOT_DOCUMENTS):
         sizes = _readable_sizes(register, page)
         with register.write() as connection:
-            dropped = drop_results(connection, which & results.c.id.in_(sizes))
-            for batch_id, states in dropped.items():
-                _queue(connection, batch_id, {key: sizes[key] for key in states})
+            dropped = drop_results(connection, failed & results.c.id.in_(sizes))
+            for batch_id, keys in dropped.items():
+                _queue(connection, batch_id, {key: sizes[key] for key in keys})
                 if batch_id:
-                    lost = {state: -size for state, size in Counter(states.values()).items()}
-                    count_in_batch(register, connection, batch_id, **lost)
-                reopened += len(states)
+                    count_in_batch(register, connection, batch_id, failed=-len(keys))
+                reopened += len(keys)
     return reopened
 
 
-def drop_results(
-    connection: Connection, which: ColumnElement[bool]
-) -> dict[str | None, dict[str, str]]:
+def drop_results(connection: Connection, which: ColumnElement[bool]) -> dict[str | None, list[str]]:
     """Delete results with their records, and lock their batches.
 
-    Returns the state that each had, in id order, by batch or under None for lone documents. Those
-    of a batch that is being deleted are left out, since nothing of it may be queued again.
+    Returns their ids in order, by batch or under None for lone documents. Those of a batch that is
+    being deleted are left out, since nothing of it may be queued again.
     """
-    drop = delete(results).where(which).returning(results.c.id, results.c.state)
-    states = dict(connection.execute(drop).all())
-    connection.execute(delete(records).where(records.c.id.in_(states)))
+    keys = sorted(connection.scalars(delete(results).where(which).returning(results.c.id)))
+    connection.execute(delete(records).where(records.c.id.in_(keys)))
     theirs = select(batches.c.id, batches.c.open_until.is_(None)).order_by(batches.c.id)
-    theirs = theirs.where(batches.c.id.in_({ids.at(key, 0) for key in states}))
+    theirs = theirs.where(batches.c.id.in_({ids.at(key, 0) for key in keys}))
     is_sealed = dict(connection.execute(theirs.with_for_update()).all())
-    dropped: dict[str | None, dict[str, str]] = defaultdict(dict)
-    for key, state in sorted(states.items()):
+    dropped: dict[str | None, list[str]] = defaultdict(list)
+    for key in keys:
         submission = ids.at(key, 0)
         if submission not in is_sealed:
-            dropped[None][key] = state
+            dropped[None].append(key)
         elif is_sealed[submission]:
-            dropped[submission][key] = state
+            dropped[submission].append(key)
     return dropped
 
 
@@ -73,7 +69,7 @@ def _queue(connection: Connection, batch_id: str | None, sizes: dict[str, int]) 
     turn = next_turn(connection, "segmenter", batch_id)
     runs: list[Bundle] = []
     for key, chars in sizes.items():
-        follows = runs and runs[-1].last_id == ids.at(key, ids.position_of(key) - 1)
+        follows = runs and runs[-1].last_id == ids.shifted(key, -1)
         if follows and runs[-1].chars + chars <= LOT_CHARS:
             last = runs.pop()
             runs.append(last.part(last.first_id, last.size + 1, chars=last.chars + chars))
