@@ -1,5 +1,6 @@
 """Clients that are slow, or stop halfway, harm nobody else."""
 
+import json
 import socket
 from contextlib import ExitStack, closing
 from http.client import HTTPResponse
@@ -69,13 +70,30 @@ def test_others_are_served_while_slow_clients_finish(
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [(f"{PROBE}Connection: close\r\n\r\n", 200), (f"{BATCH}Content-Length: 99\r\n\r\n", 401)],
-    ids=["close", "refused"],
-)
+    [(f"{PROBE}Connection: close\r\n\r\n", 200), (f"{BATCH}Content-Length: 99\r\n\r\n", 401),
+     ("hello\r\n", 400)],
+    ids=["close", "refused", "malformed"],
+)  # fmt: skip
 def test_clients_that_never_hang_up_hold_up_nobody(gateway, connect, text, expected):
     for connection in [connect(text) for _ in range(32)]:
         assert (status(connection), connection.recv(1)) == (expected, b"")
     assert_others_are_served(gateway)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [(f"GET /v1/records?q={'a' * 9_000} HTTP/1.1\r\n\r\n", (414, "url_too_long")),
+     (f"GET /v1/records?q={'a' * 5_000_000} HTTP/1.1\r\n\r\n", (414, "url_too_long")),
+     (f"{PROBE}Cookie: {'a' * 9_000}\r\n\r\n", (431, "headers_too_large")),
+     (f"{PROBE}Content-Length: 1\r\nContent-Length: 2\r\n\r\n", (400, "not_http")),
+     ("GET /v1/records?q=安 全 HTTP/1.1\r\n\r\n", (400, "not_http"))],
+    ids=["long", "very long", "cookie", "two lengths", "space"],
+)  # fmt: skip
+def test_a_request_that_cannot_be_parsed_gets_a_problem_document(connect, text, expected):
+    with closing(HTTPResponse(connect(text))) as answer:
+        answer.begin()
+        assert answer.headers["Content-Type"] == "application/problem+json"
+        assert (answer.status, json.load(answer)["code"]) == expected
 
 
 def test_a_refused_request_leaves_its_connection_usable(connect):

@@ -29,6 +29,7 @@ class UnsupportedMediaType(errors.GuidangError):
     """The route takes another kind of body."""
 
 
+PROBLEM_TYPE = "application/problem+json"
 _STATUS = {
     BadRequest: 400,
     Unauthorized: 401,
@@ -53,16 +54,20 @@ def answer_errors_with_problems(app: Flask) -> None:
     app.register_error_handler(Exception, _from_fault)
 
 
-def _problem(status: int, message: Message, **members: object) -> Response:
-    # Without the regions, or an exact `en` would beat a preferred `zh-CN`.
-    asked = LanguageAccept([(tag.split("-")[0], rank) for tag, rank in request.accept_languages])
-    language = asked.best_match(("en", "zh"), "en")
+def problem_body(status: int, message: Message, language: str = "en", **members: object) -> bytes:
     body = {
         "type": "about:blank", "title": HTTPStatus(status).phrase, "status": status,
         "detail": in_chinese(message) if language == "zh" else message.text,
-        "code": message.code, "params": message.params, **members,
+        "code": message.code, "params": message.params,
     }  # fmt: skip
-    response = Response(msgspec.json.encode(body), status, mimetype="application/problem+json")
+    return msgspec.json.encode(body | members)
+
+
+def _problem(status: int, message: Message, **members: object) -> Response:
+    # Without the regions, or an exact `en` would beat a preferred `zh-CN`.
+    asked = LanguageAccept([(tag.split("-")[0], rank) for tag, rank in request.accept_languages])
+    body = problem_body(status, message, asked.best_match(("en", "zh"), "en"), **members)
+    response = Response(body, status, mimetype=PROBLEM_TYPE)
     response.vary.add("Accept-Language")
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
