@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -182,21 +183,46 @@ def test_while_its_disk_is_not_mounted_no_file_is_taken_and_a_deletion_stays_owe
     with closing(ServedStack(tmp_path, files_url=url)) as stack:
         client = Client(stack.url, TOKEN, patience=0)
         send(client)
-        assert os.stat(url).st_mode & 0o777 == 0o700  # noqa: PTH116
-        # These start after the stack is ready, and each opens the store as it does.
+        assert Path(url).stat().st_mode & 0o777 == 0o700
+        # These start after the stack is ready, and would refuse to without the store.
         late = {"reader", "ocr", "encoder", "trainer", "filing"}
         eventually(
             lambda: late <= {one["role"] for one in client.call("GET", "/v1/status")["workers"]}
         )
+        assert _failure(client, "二.txt") is None
         shutil.move(url, tmp_path / "away")
-        eventually(lambda: "GUIDANG_FILES_URL" in str(_failure(client, "一.txt")))
-        with pytest.raises(Unavailable, match="store does not answer"):
-            client.call("GET", "/readyz")
+        Path(url).mkdir()
+        assert "GUIDANG_FILES_URL" in str(_failure(client, "一.txt"))
+        eventually(lambda: "store does not answer" in _unreadiness(client))
         assert client.submit({"title": "通知"}, wait=60)["state"] == "done"
         for batch in client.call("GET", "/v1/batches")["batches"]:
             client.call("DELETE", f"/v1/batches/{batch['id']}")
+        Path(url).rmdir()
         shutil.move(tmp_path / "away", url)
-        eventually(lambda: held(url) == {}, ignoring=(KeyError, TypeError))
+        eventually(lambda: len(held(url)) == 1, ignoring=(KeyError, TypeError))
+
+
+@pytest.mark.parametrize("url", ["folder"], indirect=True)
+def test_a_bare_mount_point_does_not_become_the_store_unless_it_is_claimed(url, tmp_path):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        pass
+    shutil.move(url, tmp_path / "away")
+    Path(url).mkdir()
+    assert "guidang files claim" in refusal_to_start(stack)
+    Path(url).rmdir()
+    assert stack.run("files", "claim").returncode == 0
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        send(stack.client)
+        assert set(held(url).values()) == {STACK, LARGE}
+    stack.environment["GUIDANG_FILES_URL"] = str(tmp_path / "third")
+    assert "does not hold this register's files" in stack.run("files", "claim").stderr
+
+
+def _unreadiness(client):
+    try:
+        return str(client.call("GET", "/readyz"))
+    except Unavailable as error:
+        return str(error)
 
 
 def _failure(client, name):

@@ -115,7 +115,11 @@ def restore(folder: str, data: str | None) -> None:
 @command.command()
 @data_option
 def claim(data: str | None) -> None:
-    """Give a restored register the store of the one that it replaces, which must be gone."""
+    """Make the store this register's.
+
+    For a restored register that replaces the store's own, which must be gone, and for a register
+    with no files in its last store that is to begin with another.
+    """
     from guidang_shared.register.objects import claim_store
 
     with _opened(data, is_checked=False) as register:

@@ -7,11 +7,12 @@ from sqlalchemy import Connection, delete, insert, select
 
 from guidang_shared.register.schema import facts
 
-# `feed` is only ever locked, and `probed` written. `snapshots`, `erasing` and `restoring` explain
-# those after them.
+# `feed` is only ever locked, and `probed` written. `objects`, `snapshots`, `erasing` and
+# `restoring` explain those after them.
 Fact = Literal[
-    "register_id", "feed", "probed", "starter", "rebuild_owed", "home", "since", "restored"
-]
+    "register_id", "feed", "probed", "had_store", "starter", "rebuild_owed", "home", "since",
+    "restored",
+]  # fmt: skip
 
 
 def read_fact(connection: Connection, name: Fact) -> str | None:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from guidang_shared.errors import BadInput, Unavailable
 from guidang_shared.register.database import Register, among, insert_rows
-from guidang_shared.register.facts import read_fact, read_history
+from guidang_shared.register.facts import lock_register, read_fact, read_history, write_fact
 from guidang_shared.register.schema import objects
 from guidang_shared.runtime.blobs import Blob, FileOutOfReach, MemoryBlob
 from guidang_shared.runtime.stores import Store
@@ -81,7 +81,14 @@ def _history(register: Register) -> str:
 def check_store(register: Register) -> None:
     if register.store is None:
         return
-    if (owner := _owner(register, register.store)) is None:
+    owner = _owner(register, register.store)
+    if owner is None and not has_objects(register):
+        raise FileOutOfReach(
+            "new_store",
+            "GUIDANG_FILES_URL is not the store that this register has used; mount or name that "
+            "one, or run `guidang files claim` to begin with this one",
+        )
+    if owner is None:
         raise FileOutOfReach(
             "wrong_store",
             "GUIDANG_FILES_URL does not hold this register's files; mount or name the store that "
@@ -97,15 +104,24 @@ def check_store(register: Register) -> None:
 
 
 def open_store(register: Register) -> None:
-    """At each start. A register with no file in a store may begin with any."""
+    """At each start. Only a register's first store is taken unasked.
+
+    A later one that is empty may be the bare mount point of the real one.
+    """
     try:
-        if has_objects(register):
-            store_of(register)
-        elif register.store:
-            mark_store(register, register.store)
+        if register.store is None and not has_objects(register):
+            return
+        store = store_of(register)
+        with register.read() as connection:
+            is_first = not read_fact(connection, "had_store")
+        if is_first and not has_objects(register):
+            mark_store(register, store)
         check_store(register)
-        if register.store:
-            claim_store(register)  # To see that it may be written.
+        _set_owner(register, store)  # To see that it may be written.
+        if is_first:
+            with register.write() as connection:
+                lock_register(connection)
+                write_fact(connection, "had_store", 1)
     except FileOutOfReach as error:
         if error.code == "store_unavailable":
             raise
@@ -128,7 +144,11 @@ def mark_store(register: Register, store: Store) -> None:
 
 
 def claim_store(register: Register) -> None:
-    if _owner(register, store := store_of(register)) is None:
+    """Take it from another copy of the register or, if no file lies in another, begin with it."""
+    store = store_of(register)
+    if not has_objects(register):
+        mark_store(register, store)
+    if _owner(register, store) is None:
         check_store(register)
     _set_owner(register, store)
 
@@ -137,6 +157,8 @@ def stage(register: Register, contents: Sequence[Blob]) -> Sequence[Blob]:
     """Call it outside any transaction. Without a store, they stay as they are."""
     if register.store is None or not contents:
         return contents
+    if register.store.folder:
+        check_store(register)  # A bare mount point would take them too.
     prefix, until = prefix_of(register), time.time() + _UPLOAD_SECONDS
     staged = [
         Staged(f"{prefix}/{secrets.token_hex(1)}/{secrets.token_hex(16)}", one) for one in contents
