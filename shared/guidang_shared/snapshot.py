@@ -16,7 +16,7 @@ from guidang_shared.learned.content import Example
 from guidang_shared.learned.matcher import Matcher
 from guidang_shared.learned.model import LabelModel, Method, Model
 from guidang_shared.learned.outcomes import Outcomes
-from guidang_shared.learned.packing import pack, unpack
+from guidang_shared.learned.packing import Keep, pack, unpack
 from guidang_shared.messages import say
 from guidang_shared.scheme.check import check_scheme
 from guidang_shared.scheme.dictionary import Dictionary, dictionary_of
@@ -73,8 +73,11 @@ class Snapshot:
         self._caches: dict[Callable[[Snapshot], Any], Any] = {}
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Snapshot":
-        """Raises BadInput unless the snapshot is whole, consistent and of a known format."""
+    def from_bytes(cls, data: bytes, keep: Keep | None = None) -> "Snapshot":
+        """Raises BadInput unless the snapshot is whole, consistent and of a known format.
+
+        With `keep`, which supplies its arrays, it does not hold on to `data`.
+        """
         _check_size(len(data))
         if len(data) < _HEADER.size or not data.startswith(_MAGIC):
             raise BadInput(
@@ -96,7 +99,7 @@ class Snapshot:
                 "The snapshot is corrupt or cut short: its checksum does not match",
             )
         try:
-            contents = unpack(packed, Contents)
+            contents = unpack(packed, Contents, keep)
             _check_labels(contents)
         except BadInput as error:
             raise BadInput(
@@ -104,7 +107,9 @@ class Snapshot:
                 cause=error.message,
             ) from None  # fmt: skip
         snapshot = cls(contents)
-        snapshot._file = data
+        snapshot.version = digest.hex()[:_VERSION_DIGITS]
+        if keep is None:
+            snapshot._file = data
         return snapshot
 
     @classmethod

@@ -17,6 +17,7 @@ from guidang_shared.register.scope import Scope
 from guidang_shared.register.work import leases
 from guidang_shared.roles import Role
 from guidang_shared.snapshot import Snapshot
+from guidang_trainer.build import starter_snapshot
 from harness.stacks import TOKEN
 from harness.stepped import SteppedStack
 from tests.clauses import SCHEME, snapshot_of
@@ -355,7 +356,11 @@ def test_a_wrong_code_is_refused_and_nothing_is_stored(stack, method, path, aske
     )  # fmt: skip
 
 
-def test_a_worker_keeps_only_the_snapshots_that_it_used_last(register, redis_server, monkeypatch):
+@pytest.mark.parametrize(("megabytes", "kept"), [(0, snapshot_cache.ALWAYS_ROOM_FOR), (10.9, 10)])
+def test_a_worker_keeps_only_the_snapshots_that_it_used_last(
+    register, redis_server, monkeypatch, megabytes, kept
+):
+    monkeypatch.setattr(snapshot_cache, "MAX_BYTES", megabytes * 2**20)
     monkeypatch.setattr(snapshot_cache, "return_freed_memory", lambda: None)
     made = [snapshot_of(replace(SCHEME, name=str(number))) for number in range(20)]
     for snapshot in made:
@@ -367,6 +372,21 @@ def test_a_worker_keeps_only_the_snapshots_that_it_used_last(register, redis_ser
         assert cache.get(snapshot.version).version == snapshot.version
         cache.get(made[0].version)
     assert len(loads) == len(made)
-    for snapshot in (*made[1 - snapshot_cache.MAX_LOADED :], made[-snapshot_cache.MAX_LOADED]):
+    for snapshot in (*made[1 - kept :], made[-kept]):
         cache.get(snapshot.version)
     assert len(loads) == len(made) + 1
+
+
+def test_a_worker_holds_what_the_snapshots_of_schedules_share_once(register, redis_server):
+    starter = starter_snapshot().contents
+    renamed = [replace(starter, scheme=replace(starter.scheme, name=name)) for name in "甲乙"]
+    made = [Snapshot(contents) for contents in renamed]
+    for snapshot in made:
+        snapshots.store_snapshot(Scope(register), snapshot, "admin")
+    cache = snapshot_cache.SnapshotCache(
+        register, Broker(redis_server.url, migrate(register)), None
+    )
+    first, second = (cache.get(snapshot.version) for snapshot in made)
+    assert first.matcher.meanings.codes is second.matcher.meanings.codes
+    assert first.matcher.meanings.codes.base is None
+    assert [first.to_bytes(), second.to_bytes()] == [snapshot.to_bytes() for snapshot in made]

@@ -6,6 +6,7 @@ Each struct checks its own arrays with `require` as it is read.
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,6 +15,8 @@ import numpy as np
 from guidang_shared.errors import BadInput
 
 T = TypeVar("T")
+# Gives the array that is to be used in place of a view.
+Keep = Callable[[np.ndarray], np.ndarray]
 
 _DTYPES = frozenset({"|b1", "|i1", "|u1", "<i4", "<i8", "<u4", "<u8", "<f2", "<f4", "<f8"})
 _ALIGNMENT = 8
@@ -45,24 +48,25 @@ def pack(value: object) -> bytes:
     return b"".join([(len(header) + len(padding)).to_bytes(8, "little"), header, padding, *chunks])
 
 
-def unpack(data: bytes | memoryview, kind: type[T]) -> T:
-    """The arrays are read-only views of `data`."""
+def unpack(data: bytes | memoryview, kind: type[T], keep: Keep | None = None) -> T:
+    """Without `keep`, the arrays are read-only views of `data`."""
     view = memoryview(data)
     end = 8 + int.from_bytes(view[:8], "little")
     try:
-        hook = functools.partial(_array_at, view[end:])
+        hook = functools.partial(_array_at, view[end:], keep)
         return msgspec.json.decode(view[8:end], type=kind, dec_hook=hook)
     except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
         raise BadInput("bad_packing", "{cause}", cause=error) from None
 
 
-def _array_at(memory: memoryview, _: type, place: Any) -> np.ndarray:
+def _array_at(memory: memoryview, keep: Keep | None, _: type, place: Any) -> np.ndarray:
     dtype, shape, offset = msgspec.structs.astuple(msgspec.convert(place, _Place))
     if dtype not in _DTYPES:
         raise ValueError(f"Arrays of type {dtype!r} are not allowed")
     if min([offset, *shape]) < 0 or max([offset, math.prod(shape)]) > len(memory):
         raise ValueError("An array lies outside the file")
-    return np.frombuffer(memory, dtype, math.prod(shape), offset).reshape(shape)
+    array = np.frombuffer(memory, dtype, math.prod(shape), offset).reshape(shape)
+    return keep(array) if keep else array
 
 
 def require(condition: bool, fault: str) -> None:
