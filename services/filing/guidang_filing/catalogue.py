@@ -8,7 +8,7 @@ from typing import IO
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from guidang_filing.printed_sheets import BOXED, HEADER_ROW, TALLEST_ROW, TEXT, set_up_page
+from guidang_filing.printed_sheets import BOXED, HEADER_ROW, TALLEST_ROW, set_up_page, write_heading
 from guidang_filing.volumes import Line, Volume
 from guidang_shared.chinese.results import period_name
 from guidang_shared.records import decode_record
@@ -24,9 +24,9 @@ Cell = str | int | None
 
 # Each column's width in characters. Together they fill an A4 page on its side.
 _WIDTHS = 6, 28, 21, 14, 38, 10, 6, 6, 12
-# In points: the title, the fonds, year and period, and the header.
-_TOP_HEIGHTS = [34, 30, 24]
 _LAST_COLUMN = len(COLUMNS) - 1
+# In points.
+_HEADER_HEIGHT = 24
 _ROW_HEIGHT = 39
 # A cell takes the first size at which it fits its row.
 _SIZES = 10, 8, 6
@@ -71,18 +71,8 @@ def write_catalogue(out: IO[bytes], volumes: Sequence[tuple[Volume, Iterable[Lin
                 period_name(volume.period),
             )
             sheet = book.add_worksheet(sheet_name(" ".join(filter(None, parts)), names))
-            _write_heading(book, sheet, volume)
+            write_heading(book, sheet, TITLE, heading_of(volume), COLUMNS, _HEADER_HEIGHT)
             _paginate(sheet, _write_rows(book, sheet, volume, lines))
-
-
-def _write_heading(book: Workbook, sheet: Worksheet, volume: Volume) -> None:
-    for row, height in enumerate(_TOP_HEIGHTS):
-        sheet.set_row(row, height)
-    title = book.add_format({**TEXT, "font_size": 18, "bold": True, "align": "center"})
-    sheet.merge_range(0, 0, 0, _LAST_COLUMN, TITLE, title)
-    sheet.merge_range(1, 0, 1, _LAST_COLUMN, heading_of(volume), book.add_format(TEXT))
-    header = book.add_format({**BOXED, "bold": True, "align": "center"})
-    sheet.write_row(HEADER_ROW, 0, COLUMNS, header)
 
 
 def _write_rows(book: Workbook, sheet: Worksheet, volume: Volume, lines: Iterable[Line]) -> int:

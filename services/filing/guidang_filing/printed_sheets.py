@@ -14,11 +14,11 @@ Cells = Sequence[str | int | None]
 
 HEADER_ROW = 2
 TALLEST_ROW = 409
-TEXT = {"font_name": "宋体", "font_size": 10, "valign": "vcenter"}
-BOXED = {**TEXT, "border": 1, "text_wrap": True}
+_TEXT = {"font_name": "宋体", "font_size": 10, "valign": "vcenter"}
+BOXED = {**_TEXT, "border": 1, "text_wrap": True}
 
-# In points: the title, the note under it, and the header.
-_TOP_HEIGHTS = 34, 30, 30
+# In points: the title, and the note under it.
+_TOP_HEIGHTS = 34, 30
 _LINE_POINTS = 14
 _WIDEST_CENTRED = 11
 _A4 = 9
@@ -50,13 +50,14 @@ def write_printed_sheets(out: IO[bytes], sheets: Iterable[PrintedSheet]) -> None
 
 
 def write_heading(
-    book: Workbook, sheet: Worksheet, title: str, note: str, header: Sequence[str]
-) -> None:
-    for row, height in enumerate(_TOP_HEIGHTS):
+    book: Workbook, sheet: Worksheet, title: str, note: str, header: Sequence[str],
+    header_height: int = 30,
+) -> None:  # fmt: skip
+    for row, height in enumerate((*_TOP_HEIGHTS, header_height)):
         sheet.set_row(row, height)
-    large = book.add_format({**TEXT, "font_size": 18, "bold": True, "align": "center"})
+    large = book.add_format({**_TEXT, "font_size": 18, "bold": True, "align": "center"})
     sheet.merge_range(0, 0, 0, len(header) - 1, title, large)
-    sheet.merge_range(1, 0, 1, len(header) - 1, note, book.add_format({**TEXT, "text_wrap": True}))
+    sheet.merge_range(1, 0, 1, len(header) - 1, note, book.add_format({**_TEXT, "text_wrap": True}))
     bold = book.add_format({**BOXED, "bold": True, "align": "center"})
     sheet.write_row(HEADER_ROW, 0, header, bold)
 
@@ -95,7 +96,7 @@ def _write_foot(
     by_share = groupby(range(len(widths)), lambda at: (ends[at] - widths[at] / 2) // share)
     spans = [list(columns) for _, columns in by_share]
     _fit_row(sheet, row, cells, [sum(widths[at] for at in span) for span in spans])
-    style = book.add_format({**TEXT, "text_wrap": True})
+    style = book.add_format({**_TEXT, "text_wrap": True})
     for span, cell in zip(spans, cells, strict=True):
         if len(span) > 1:
             sheet.merge_range(row, span[0], row, span[-1], "", style)
