@@ -18,6 +18,7 @@ from guidang_shared.register.facts import read_fact
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.restoring import NOWHERE, notice_restore, skip_items
 from guidang_shared.register.schema import series, tokens
+from guidang_shared.runtime.blobs import FileOutOfReach
 from guidang_shared.runtime.stores import Store
 from guidang_shared.settings import Settings
 
@@ -38,24 +39,29 @@ def back_up(register_url: str, target: Path) -> None:
             raise Unavailable("backup_failed", "The backup failed: {cause}", cause=error) from None
 
 
-def restore(register_url: str, backup: Path) -> Path | None:
+def restore(settings: Settings, backup: Path) -> Path | None:
     """Nothing may be using the register. Returns where the one that it replaces has been put."""
-    path = _file_of(register_url, "restore it with pg_restore")
+    path = _file_of(settings.register_url, "restore it with pg_restore")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         try:
             copy = _copy(backup, Path(folder) / path.name)
         except sqlite3.Error as error:
             raise BadInput(
                 "bad_backup", "{path} is not a whole backup of a register: {cause}",
-                path=backup, cause=error,
+                path=backup, cause=str(error).partition(": ")[0],
             ) from None  # fmt: skip
         with closing(Register(f"sqlite:///{copy}")) as restored:
             migrate(restored)
+            if objects.has_objects(restored) and not settings.files_url:
+                raise BadInput(
+                    "backup_needs_store",
+                    "The backup's files lie in a store; name one for them in GUIDANG_FILES_URL",
+                )
             if path.exists():
                 _carry_over(path, restored)
         aside = _set_aside(path) if path.exists() else None
         copy.rename(path)
-    with closing(Register(register_url)) as restored:
+    with closing(Register(settings.register_url)) as restored:
         notice_restore(restored)
     return aside
 
@@ -82,13 +88,19 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
     with closing(Register.of(settings)) as register:
         if register.store is None:
             return []
+        if replaced and _had_the_store(replaced / "register.sqlite", settings.files_url):
+            objects.take_store(register)
         source = _files_of(backup)
         if not (source.folder and source.folder.is_dir()):
             source = register.store
-        outcomes = list(file_store.copy(register, source, register.store))
-        if replaced and _had_the_store(replaced / "register.sqlite", settings.files_url):
-            objects.claim_store(register)
-        return outcomes
+        try:
+            return file_store.restore(register, source)
+        except FileOutOfReach as error:
+            raise Conflict(
+                "files_not_restored",
+                "The register is restored, but not its files. {cause}. Then run "
+                "`guidang files restore` with the backup's folder", cause=error.message,
+            ) from None  # fmt: skip
 
 
 def _had_the_store(path: Path, files_url: str | None) -> bool:

@@ -131,9 +131,19 @@ def strays(register: Register) -> Iterator[str]:
             yield key
 
 
+def restore(register: Register, source: Store) -> list[Outcome]:
+    """Bring the files that the store lacks, and make it the register's."""
+    objects.check_not_others(register)
+    outcomes = list(copy(register, source, objects.store_of(register)))
+    # Not after a wrong source, which would leave the register with an empty store.
+    if not outcomes or any(one.state == "done" for one in outcomes):
+        objects.take_store(register)
+    return outcomes
+
+
 def copy(register: Register, source: Store, target: Store) -> Iterator[Outcome]:
     """Each of the register's objects that the target lacks, or has in another size."""
-    objects.mark_store(register, target)
+    objects.make_folder(register, target)
     for row in _files(register, _IS_OUTSIDE):
         place, state = (row.key, row.sha256, row.size), cast(State, "done")
         if target.size(row.key) != row.size:

@@ -116,6 +116,8 @@ def test_one_command_moves_the_files_out_and_back_while_it_serves(url, tmp_path)
         ids = send(stack.client)
         before = [original(stack.client, one) for one in ids[:2]]
         assert "GUIDANG_FILES_URL" in stack.run("files", "move").stderr
+        stack.environment["GUIDANG_FILES_URL"] = url
+        assert "Restart the services" in stack.run("files", "move").stderr
     size = (register := stack.data / "register.sqlite").stat().st_size
     with closing(ServedStack(tmp_path, files_url=url)) as stack:
         assert [stack.run("files", "move").stdout for _ in range(2)] == [
@@ -138,6 +140,12 @@ def test_a_backup_holds_the_files_and_a_check_names_what_is_wrong(url, tmp_path)
         first, second, _ = send(stack.client)
         assert "Files in the backup: 2" in stack.run("backup", tmp_path / "copy").stdout
         stack.client.call("DELETE", f"/v1/records/{first}")
+    after_deletion = held(url)
+    trial = stack.run("restore", tmp_path / "copy", "--data", tmp_path / "trial")
+    assert "another copy" in trial.stderr and held(url) == after_deletion
+    stack.environment["GUIDANG_FILES_URL"] = ""
+    assert "name one for them" in stack.run("restore", tmp_path / "copy").stderr
+    stack.environment["GUIDANG_FILES_URL"] = url
     assert stack.run("restore", tmp_path / "copy").returncode == 0
     with closing(ServedStack(tmp_path, files_url=url)) as stack:
         assert TITLES[0] in text_of(original(stack.client, first))
@@ -216,6 +224,24 @@ def test_a_bare_mount_point_does_not_become_the_store_unless_it_is_claimed(url, 
         assert set(held(url).values()) == {STACK, LARGE}
     stack.environment["GUIDANG_FILES_URL"] = str(tmp_path / "third")
     assert "does not hold this register's files" in stack.run("files", "claim").stderr
+    assert stack.run("files", "claim", "--lost").returncode == 0
+    assert "missing or changed: 2" in stack.run("files", "check").stderr
+
+
+def test_the_store_that_the_files_have_left_is_refused(url, tmp_path):
+    old = tmp_path / "old"
+    with closing(ServedStack(tmp_path, files_url=old)) as stack:
+        first, *_ = send(stack.client)
+    assert stack.run("files", "backup", tmp_path / "between").returncode == 0
+    stack.environment["GUIDANG_FILES_URL"] = url
+    (tmp_path / "wrong").mkdir()
+    assert stack.run("files", "restore", tmp_path / "wrong").returncode == 1
+    assert "does not hold this register's files" in refusal_to_start(stack)
+    assert stack.run("files", "restore", tmp_path / "between").returncode == 0
+    for left in (old, tmp_path / "between"):
+        assert "does not hold this register's files" in refusal_to_start(stack, files_url=left)
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        assert TITLES[0] in text_of(original(stack.client, first))
 
 
 def _unreadiness(client):

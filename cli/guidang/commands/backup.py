@@ -22,6 +22,7 @@ def command(target: Path, data: str | None) -> None:
     check_destination(target, ())
     settings = load_settings(data=data)
     back_up(settings.register_url, target)
-    if outcomes := back_up_files(target, settings.files_url):
-        report(outcomes, "Files in the backup")
+    outcomes = back_up_files(target, settings.files_url)
     click.echo(f"Wrote {target}")
+    if outcomes:
+        report(outcomes, "Files in the backup")

@@ -39,7 +39,7 @@ def _opened(data: str | None, is_checked: bool = True) -> Iterator["Register"]:
         migrate(register)
         notice_restore(register)
         if is_checked:
-            open_store(register)
+            open_store(register, is_service=False)
         yield register
 
 
@@ -49,7 +49,9 @@ def report(outcomes: Iterable["Outcome"], done: str) -> None:
     for file_id, name, state in outcomes:
         good, bad = good + (state == "done"), bad + (state != "done")
         if state != "done":
-            click.echo(f"{state.capitalize()}: {file_id} {printable(name)}")
+            click.echo(
+                f"{state.capitalize()}: {file_id} {printable(name) or '(the files of one item)'}"
+            )
     click.echo(f"{done}: {good:,}")
     if bad:
         raise click.ClickException(f"Files that are missing or changed: {bad:,}")
@@ -105,23 +107,23 @@ def backup(folder: str, data: str | None) -> None:
 def restore(folder: str, data: str | None) -> None:
     """Copy the files that the store lacks from a folder that `files backup` has filled."""
     from guidang import file_store
-    from guidang_shared.register.objects import store_of
     from guidang_shared.runtime.stores import Store
 
     with _opened(data, is_checked=False) as register:
-        report(file_store.copy(register, Store(folder), store_of(register)), "Files in the store")
+        report(file_store.restore(register, Store(folder)), "Files in the store")
 
 
 @command.command()
+@click.option("--lost", is_flag=True, help="Go on without the files of a store that is lost.")
 @data_option
-def claim(data: str | None) -> None:
+def claim(lost: bool, data: str | None) -> None:
     """Make the store this register's.
 
     For a restored register that replaces the store's own, which must be gone, and for a register
     with no files in its last store that is to begin with another.
     """
-    from guidang_shared.register.objects import claim_store
+    from guidang_shared.register.objects import claim_store, take_store
 
     with _opened(data, is_checked=False) as register:
-        claim_store(register)
+        (take_store if lost else claim_store)(register)
     click.echo("The store is now this register's")

@@ -22,9 +22,11 @@ def command(backup: Path, data: str | None) -> None:
     settings = load_settings(data=data)
     Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
     with sole_use_of(Path(settings.data)):
-        replaced = restore(settings.register_url, backup)
+        replaced = restore(settings, backup)
         if replaced:
             click.echo(f"The register that was there is in {replaced}; delete it when all is well")
         if outcomes := restore_files(settings, backup, replaced):
+            if not Path(f"{backup}.files").is_dir():
+                click.echo(f"There is no {backup}.files, so the store's own files must do")
             report(outcomes, "Files in the store")
     click.echo("Restored. Start `guidang serve`, then confirm in the workbench or `guidang resume`")

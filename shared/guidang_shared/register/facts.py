@@ -10,7 +10,7 @@ from guidang_shared.register.schema import facts
 # `feed` is only ever locked, and `probed` written. `objects`, `snapshots`, `erasing` and
 # `restoring` explain those after them.
 Fact = Literal[
-    "register_id", "feed", "probed", "had_store", "starter", "rebuild_owed", "home", "since",
+    "register_id", "feed", "probed", "store", "starter", "rebuild_owed", "home", "since",
     "restored",
 ]  # fmt: skip
 

@@ -40,7 +40,7 @@ class Store:
         from obstore.store import LocalStore, S3Store
 
         if self.folder:
-            self.folder.stat()  # The library would not say that it is missing.
+            os.scandir(self.folder).close()  # The library would not say what is wrong with it.
             return LocalStore(self.folder)
         return S3Store.from_url(
             self._url,
