@@ -80,9 +80,13 @@ def test_a_stopped_register_is_one_file_and_a_copy_that_is_put_back_is_known(tmp
             Client(stack.url, secret, patience=0).call("GET", "/v1/me")
         with pytest.raises(Conflict, match="confirm the last archival codes"):
             number(stack, "丙")
-        options = ["--last-code", "1-WS·2016-Y-DQ-0002", "--revoke", "scanner", "--yes"]
+        slip = stack.run("resume", "--last-code", "1-WS·2016-Y-QD-0002", "--yes")
+        assert (slip.returncode, "--new-series" in slip.stderr) == (2, True)
+        options = ["--last-code", "1－ws.2016-Y-DQ-０００２", "--revoke", "scanner", "--yes"]
         assert stack.run("resume", *options).returncode == 0
         assert number(stack, "丁") == "1-WS·2016-Y-DQ-0004"
+        assert stack.run("resume", "--last-code", "1-WS·2016-Y-DQ-9", "--yes").returncode == 0
+        assert number(stack, "戊") == "1-WS·2016-Y-DQ-0010"
         assert stack.client.call("GET", "/v1/restore")["tokens"] == []
 
 

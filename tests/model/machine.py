@@ -650,6 +650,7 @@ class ArchiveMachine(RuleBasedStateMachine):
         last = [f"{series}-{item:04}" for series, item in self.stamped.items()]
         revoke = ["scanner"] * (self.model.scanner in self.revoked)
         asked = {"last_codes": last if self.codes_are_lost else [], "revoke": revoke}
+        asked["confirm_new_series"] = True
         assert sorted(self.call("POST", "/v1/restore/confirm", json=asked)["last_codes"]) == sorted(
             last
         )

@@ -74,7 +74,8 @@ class DocumentQuery(WaitQuery):
 class BatchQuery(WaitQuery):
     name = text_field(metadata={"description": "A name to know the batch by"})
     example = fields.Boolean(
-        load_default=False, metadata={"description": "To practise on; it is never numbered"}
+        load_default=False,
+        metadata={"description": "To practise on; never numbered or learned from"},
     )
     split = fields.Boolean(
         load_default=False,
@@ -139,3 +140,6 @@ class RestoreRequest(Schema):
         text_field(), load_default=list, metadata={"description": "The last of each series"}
     )
     revoke = fields.List(text_field(), load_default=list, metadata={"description": "By name"})
+    confirm_new_series = fields.Boolean(
+        load_default=False, metadata={"description": "A code may be of a series that is not known"}
+    )

@@ -17,7 +17,7 @@ from pathlib import Path
 from msgspec import Struct
 from sqlalchemy import Connection, delete, insert, select, text
 
-from guidang_shared.errors import Conflict, Unavailable
+from guidang_shared.errors import BadInput, Conflict, Unavailable
 from guidang_shared.register.database import Register
 from guidang_shared.register.events import log_event
 from guidang_shared.register.facts import lock_register, read_fact, write_fact
@@ -130,15 +130,23 @@ def find_restore(register: Register) -> Restore:
 
 
 def confirm_restore(
-    register: Register, last_codes: Sequence[str], revoke: Iterable[str], by: str
+    register: Register, last_codes: Sequence[str], revoke: Sequence[str], by: str, new_series: bool
 ) -> None:
-    """Go on after these codes, and without these tokens."""
+    """Go on after these codes, and without these tokens. More of either may follow later."""
     with register.write() as connection:
         lock_register(connection)
-        if not read_fact(connection, "restored"):
+        if not (read_fact(connection, "restored") or last_codes or revoke):
             raise Conflict("no_restore", "The register does not wait for a restore to be confirmed")
         known = connection.scalars(select(series.c.name)).all()
-        raised = skip_items(connection, [read_code(code, known) for code in last_codes])
+        last_items = [read_code(code, known) for code in last_codes]
+        # A slip would begin a new series, and leave its own to give the same codes again.
+        if not new_series and (new := [code_of(*one) for one in last_items if one[0] not in known]):
+            raise BadInput(
+                "unknown_series",
+                "The register has no series like {codes}; correct it, or confirm that the series "
+                "began after the backup", codes=", ".join(new),
+            )  # fmt: skip
+        raised = skip_items(connection, last_items)
         for name in (names := sorted(set(revoke))):
             revoke_token(connection, name, by)
         write_fact(connection, "restored", None)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from typing import NamedTuple, Self
 
 from guidang_shared.errors import BadInput
@@ -71,17 +72,25 @@ def code_of(series: str, item: int, digits: int = _ITEM_DIGITS) -> str:
 
 def read_code(code: str, known: Iterable[str]) -> tuple[str, int]:
     """A code's series and item. Outside the known series, the item is its last number."""
-    # The dot is hard to type, and is often given as another.
-    code = _DOTS.sub("·", code.strip())
-    for series in known:
-        before, _, after = map(re.escape, _DOTS.sub("·", series).partition("{item}"))
-        if found := re.fullmatch(rf"{before}([0-9]{{1,9}}){after}", code, re.I):
+    code = _with_one_dot(code.strip())
+    for written, series in product((_with_one_dot, _with_one_separator), known):
+        before, _, after = (re.escape(written(part)) for part in series.partition("{item}"))
+        if found := re.fullmatch(rf"{before}([0-9]{{1,9}}){after}", written(code), re.I):
             return series, int(found[1])
     if found := re.fullmatch(r"(.*[^0-9])([0-9]{1,9})([^0-9]*)", code):
         return f"{found[1]}{{item}}{found[3]}", int(found[2])
     raise BadInput(
         "bad_archival_code", "{code} is not an archival code: it has no item number", code=code
     )
+
+
+def _with_one_dot(text: str) -> str:
+    """The dot is hard to type, and is often given as another."""
+    return _DOTS.sub("·", text)
+
+
+def _with_one_separator(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text))
 
 
 def is_same_fonds(code: str, other: str) -> bool:

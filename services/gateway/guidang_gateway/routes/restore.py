@@ -33,7 +33,7 @@ def get_restore() -> Response:
 @whole_server
 @blueprint.arguments(RestoreRequest, as_kwargs=True)
 @blueprint.doc(responses={200: returns(Restore, "Numbering and named tokens work again")})
-def confirm(last_codes: list[str], revoke: list[str]) -> Response:
+def confirm(last_codes: list[str], revoke: list[str], confirm_new_series: bool) -> Response:
     """Confirm them, adding the codes given and the tokens revoked since the backup"""
-    confirm_restore(gateway().register, last_codes, revoke, caller().name)
+    confirm_restore(gateway().register, last_codes, revoke, caller().name, confirm_new_series)
     return get_restore()

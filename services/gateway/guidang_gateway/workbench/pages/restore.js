@@ -16,7 +16,8 @@ export function restoreScreen(main, { restored_at, last_codes, tokens }) {
     const request = { last_codes: codes.corrected(), revoke: [...revoking.keys()].filter((name) => revoking.get(name).checked) };
     if (!(await ask(t("确认并恢复使用？", "Confirm, and go on?"), summary(request), t("确认", "Confirm"), true))) return;
     try {
-      await post("restore/confirm", request);
+      // Each box says which kind it is for.
+      await post("restore/confirm", { ...request, confirm_new_series: true });
     } catch (error) {
       // It has been confirmed already, as by an earlier try whose answer was lost.
       if (error.status === 409) redraw();
@@ -84,6 +85,6 @@ function summary({ last_codes, revoke }) {
       ? [h("p", t("编号将接在这些档号之后：", "Numbering will go on after these codes:")), row(last_codes.map((code) => h("code", code)))]
       : h("p", t("没有改动任何档号：备份之后没有编过号。", "No code is corrected: nothing was numbered after the backup.")),
     h("p", revoke.length ? t(`停用令牌：${revoke.join("、")}。`, `Tokens to revoke: ${revoke.join(", ")}.`) : t("不停用任何令牌。", "No token is revoked.")),
-    hint(t("确认之后不能再改。", "This can be confirmed only once.")),
+    hint(t("件号调大之后不能再调小。", "A series that has been moved on cannot be moved back.")),
   ];
 }
