@@ -2,8 +2,10 @@
 
     python sender.py office.sqlite
 
-GUIDANG_URL and GUIDANG_TOKEN name the gateway and an intake token. Run it as often as you like: it
-can be stopped at any point, and neither loses nor repeats anything.
+GUIDANG_URL and GUIDANG_TOKEN name the gateway and an intake token, and GUIDANG_FONDS any fonds but
+the default one. The first run makes the table `papers`; add a row with an id, title, date and
+folder for each paper. Run it as often as you like: it can be stopped at any point, and neither
+loses nor repeats anything. A paper that is refused says why in `state`, and is tried again.
 """
 
 import os
@@ -12,6 +14,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import guidang
 
@@ -28,13 +31,29 @@ CREATE TABLE IF NOT EXISTS bookmark (cursor TEXT);
 def send(client: guidang.Client, office: sqlite3.Connection) -> None:
     unsent = office.execute("SELECT id, title, date, folder FROM papers WHERE record IS NULL")
     for own_id, title, date, folder in unsent.fetchall():
-        files = [(path.name, path) for path in sorted(Path(folder).iterdir())]
-        # With the key, a paper whose answer was lost is not entered twice.
-        record = client.submit_item(files, own_id, {"id": own_id, "title": title, "date": date})
+        try:
+            record = submit(client, own_id, title, date, Path(folder))
+            state = "sent" if record else "deleted"
+        except (guidang.BadInput, OSError) as error:
+            record, state = None, f"refused: {error}"
         with office:
-            office.execute(
-                "UPDATE papers SET record = ?, state = 'sent' WHERE id = ?", (record, own_id)
-            )
+            change = "UPDATE papers SET record = ?, state = ? WHERE id = ?"
+            office.execute(change, (record, state, own_id))
+
+
+def submit(client: guidang.Client, own_id: str, title: str, date: str, folder: Path) -> str:
+    """The record's id, which is empty if the archive has deleted it."""
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    files = [(path.relative_to(folder).as_posix(), path) for path in paths]
+    try:
+        # With the key, a paper whose answer was lost is not entered twice.
+        return client.submit_item(files, own_id, {"id": own_id, "title": title, "date": date})
+    except guidang.GuidangError as error:
+        if error.code not in ("key_reused", "deleted_since"):
+            raise
+    # It was sent before, and has since been edited here or deleted there.
+    found = client.call("GET", f"/v1/documents?source_id={quote(own_id)}")
+    return found["records"][0]["id"] if found["records"] else ""
 
 
 def follow(client: guidang.Client, office: sqlite3.Connection) -> None:
@@ -69,7 +88,8 @@ def apply(office: sqlite3.Connection, change: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    client = guidang.Client(os.environ["GUIDANG_URL"], os.environ["GUIDANG_TOKEN"])
+    url, token = os.environ["GUIDANG_URL"], os.environ["GUIDANG_TOKEN"]
+    client = guidang.Client(url, token, fonds=os.environ.get("GUIDANG_FONDS") or None)
     with closing(sqlite3.connect(sys.argv[1])) as office:
         office.executescript(TABLES)
         send(client, office)

@@ -211,7 +211,12 @@ class Client:
                 delay = min(delay * 2, 2)
 
     def _submit(self, path: str, body: bytes | Form, media: str, key: str | None) -> dict[str, Any]:
-        headers = {"Content-Type": media, "Idempotency-Key": key or secrets.token_hex(16)}
+        if key and ("\n" in key or "\r" in key):
+            raise errors.BadInput("bad_key", "A key cannot hold a line break")
+        key = key or secrets.token_hex(16)
+        if max(key) > "\xff":  # A header is sent as Latin-1. This sends its UTF-8, as curl does.
+            key = key.encode().decode("latin-1")
+        headers = {"Content-Type": media, "Idempotency-Key": key}
         headers["Content-Length"] = str(len(body))
         return self._decode(self.request("POST", path, body, headers))
 

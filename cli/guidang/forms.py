@@ -1,5 +1,6 @@
 """A form whose files are sent from disk, and so never lie whole in memory."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Form:
             field.make_multipart()
             head = f"--{boundary}\r\n{field.render_headers()}".encode()
             content = content.encode() if isinstance(content, str) else content
-            body = (content, content.stat().st_size) if isinstance(content, Path) else content
+            body = (content, _size_of(content)) if isinstance(content, Path) else content
             self._pieces += [head, body, b"\r\n"]
         self._pieces.append(f"--{boundary}--\r\n".encode())
 
@@ -37,6 +38,12 @@ class Form:
     def __iter__(self) -> Iterator[bytes]:
         for piece in self._pieces:
             yield from _blocks(*piece) if isinstance(piece, tuple) else [piece]
+
+
+def _size_of(path: Path) -> int:
+    """It is opened now, since an error while it is being sent would pass for the server's."""
+    with path.open("rb") as file:
+        return os.fstat(file.fileno()).st_size
 
 
 def _blocks(path: Path, size: int) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -19,7 +20,13 @@ from harness.stacks import ServedStack
 
 SENDER = Path(__file__).parents[2] / "examples/sender.py"
 SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
-TITLES = {"OA-1": "党委会会议记录", "OA-2": "鳐鲼札", "OA-3": "董事会决议"}
+TITLES = {
+    "OA-1": "党委会会议记录",
+    "OA-2": "鳐鲼札",
+    "OA-3": "董事会决议",
+    "空": "通知",
+    "办字〔2015〕1号": "党委会会议纪要",
+}
 
 
 def settle(client, source_id):
@@ -78,6 +85,21 @@ def test_the_example_sender_keeps_its_table_in_step_even_through_a_restore(tmp_p
         (record,) = stack.client.call("GET", "/v1/documents?source_id=OA-3")["records"]
         stack.client.call("DELETE", f"/v1/records/{record['id']}")
         assert run()["OA-3"][0] == "deleted"
+
+        # What was deleted or edited since it was sent, when all must be sent again.
+        (record,) = stack.client.call("GET", "/v1/documents?source_id=OA-2")["records"]
+        stack.client.call("DELETE", f"/v1/records/{record['id']}?confirm_numbered=true")
+        office.execute("UPDATE papers SET title = '党委会记录' WHERE id = 'OA-1'")
+        office.execute("UPDATE bookmark SET cursor = '00000000-1'")
+        assert [row[0] for row in run().values()] == ["done", "deleted", "deleted"]
+
+        for key in ("空", "办字〔2015〕1号"):
+            add(key)
+        shutil.rmtree(tmp_path / "空")
+        (tmp_path / key / "附件").mkdir()
+        (tmp_path / key / "附件/名单.txt").write_text("名单")
+        table = settled()
+        assert table["空"][0].startswith("refused: ") and table[key][:3] == ("done", "党群", "Y")
 
 
 @pytest.fixture
