@@ -19,7 +19,20 @@ MAX_ADVISER_SECONDS = 600
 _FILES_URL = re.compile(r"/|file:///|s3://[^/@?:]+(/[^?]*)?$")
 _STANDARD_SECRET = "whsec_"
 _Positive = Annotated[int, Meta(ge=1)]
-_Urls = Annotated[str, Meta(pattern=r"^https?://\S+(\s+https?://\S+)*\s*$")]
+_URL = r"https?://((?![,;，；]https?://)\S)*[^\s,;，；]"
+_Urls = Annotated[str, Meta(pattern=rf"^{_URL}(\s+{_URL})*\s*$")]
+# Where the validator's own words would be a pattern. The value is never shown: it may be a secret.
+_EXPECTED = {
+    "database_url": "like postgresql://USER:PASSWORD@HOST/NAME, or sqlite:///PATH",
+    "redis_url": "like redis://:PASSWORD@HOST/0, or begin with rediss:// or unix://",
+    **dict.fromkeys(("token", "adviser_key"), "ASCII letters, digits and signs, with no spaces"),
+    **dict.fromkeys(
+        ("webhook_urls", "webhook_change_urls"),
+        "addresses that begin with http:// or https://, with only spaces between them",
+    ),
+    "webhook_secret": "at least 16 characters long",
+    "log_level": "debug, info, warning or error",
+}
 
 
 class Settings(Struct, frozen=True):
@@ -98,7 +111,9 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         settings = msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
-        message = re.sub(r"`\$\.(\w+)`", lambda found: PREFIX + found[1].upper(), str(error))
+        cause, _, name = str(error).rstrip("`").rpartition(" - at `$.")
+        fault = f" must be {_EXPECTED[name]}" if name in _EXPECTED else f": {cause}"
+        message = PREFIX + name.upper() + fault
         raise BadInput("bad_setting", "Bad setting: {cause}", cause=message) from None
     if (settings.webhooks or settings.change_webhooks) and not settings.webhook_key:
         raise BadInput("no_webhook_secret", "Webhooks need GUIDANG_WEBHOOK_SECRET to sign with")

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from guidang_gateway.register.lookup import has_held_documents
-from guidang_shared.errors import BadInput, GuidangError, Unavailable
+from guidang_shared.errors import BadInput, Conflict, GuidangError, Unavailable
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
 from guidang_shared.queue.requirements import check_redis
@@ -38,10 +38,9 @@ log = logging.getLogger("guidang.start")
 def run_gateway(settings: Settings) -> None:
     from guidang_gateway.server import GatewayServer
 
-    if not settings.token or not settings.redis_url:
-        raise BadInput(
-            "settings_missing", "Set GUIDANG_TOKEN and GUIDANG_REDIS_URL, or use `guidang serve`"
-        )
+    for name, value in ("GUIDANG_TOKEN", settings.token), ("GUIDANG_REDIS_URL", settings.redis_url):
+        if not value:
+            raise BadInput("setting_missing", "Set {name}, or use `guidang serve`", name=name)
     start_logging("gateway", settings.log_level)
     # In a child, so that the gateway does not keep the segmenter's dictionary in memory, and forks
     # no threads of the store's library, which would then hang.
@@ -50,9 +49,23 @@ def run_gateway(settings: Settings) -> None:
     master = os.getpid()
     try:
         GatewayServer(settings).run()
+    except SystemExit as ended:
+        if ended.code and os.getpid() == master:
+            check_port(settings)  # gunicorn names no cure.
+        raise
     finally:
         if os.getpid() == master:  # gunicorn's children leave by the same way.
             _leave_one_file(settings)
+
+
+def check_port(settings: Settings) -> None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        raise Conflict(
+            "port_in_use", "{cause}; change the port or GUIDANG_HOST", cause=error.strerror
+        ) from None
 
 
 def _prepare_gateway(settings: Settings) -> None:

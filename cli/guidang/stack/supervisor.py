@@ -18,7 +18,13 @@ import msgspec
 from guidang.stack.children import Child, stop_all
 from guidang.stack.freezes import TICK_SECONDS, Freezes
 from guidang.stack.private_redis import private_redis
-from guidang.stack.start import await_redis, await_register, heartbeats_here, tidy_register
+from guidang.stack.start import (
+    await_redis,
+    await_register,
+    check_port,
+    heartbeats_here,
+    tidy_register,
+)
 from guidang_shared.errors import Conflict, Unavailable
 from guidang_shared.queue.broker import Broker
 from guidang_shared.roles import MAIN_ROLES, Role
@@ -37,7 +43,7 @@ def supervise(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     with sole_use_of(Path(settings.data)), ExitStack() as cleanup:
-        _check_port(settings)
+        check_port(settings)  # Whatever else listens there would be taken for the gateway.
         on_start()
         servers: list[Child] = []
         if settings.redis_url is None:
@@ -105,17 +111,6 @@ def sole_use_of(folder: Path) -> Iterator[None]:
                 "already_serving", "A `guidang serve` is already using {folder}", folder=folder
             ) from None
         yield
-
-
-def _check_port(settings: Settings) -> None:
-    """Whatever else listens there would be taken for the gateway."""
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        socket.create_server((settings.host, settings.port), family=family).close()
-    except OSError as error:
-        raise Conflict(
-            "port_in_use", "{cause}; change --port or GUIDANG_HOST", cause=error.strerror
-        ) from None
 
 
 def _listens(settings: Settings) -> bool:
