@@ -1,5 +1,8 @@
 """Which files make an item, in what roles, and with what period."""
 
+import io
+
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 import guidang
 from guidang_reader.items.grouping import groups, named_role
 from guidang_reader.items.stacks import ParsedFile
+from guidang_reader.ocr.separator_sheet import separator_sheet
 from guidang_reader.zips import File
 from guidang_shared.pages import Line, Page
 from tests.sample_files import notice, pdf, read, typeset, zipped
@@ -91,3 +95,12 @@ def test_a_text_layer_fills_in_what_ocr_skimmed_over():
     file = ParsedFile(File("a.pdf", None), pages={0: page("scan", "通矢口", "现通知如下。")})
     file.fill_in({0: page("skimmed", "通知", "现…", "…")})
     assert file.pages[0].text == "通知\n现通知如下。\n…"
+
+
+def test_a_separator_sheet_that_was_never_printed_belongs_to_no_item():
+    joined = pypdfium2.PdfDocument.new()
+    for one in (separator_sheet(), HOLIDAY, separator_sheet(), HOLIDAY):
+        joined.import_pages(pypdfium2.PdfDocument(one))
+    joined.save(stack := io.BytesIO())
+    items = read("一摞.pdf", stack.getvalue(), grouping="split")
+    assert [(one.parts[0].first_page, one.pages) for one in items] == [(2, 1), (4, 1)]

@@ -8,6 +8,7 @@ from guidang_reader.items.cut_odds import reasons
 from guidang_reader.items.open_item import HEADS, OpenItem
 from guidang_reader.items.page_frames import frames_of
 from guidang_reader.items.page_signs import Signs, Top, signs_of
+from guidang_reader.ocr.separator_sheet import is_separator_text
 from guidang_shared.messages import Message, one_or_all, say
 from guidang_shared.pages import Page
 
@@ -51,14 +52,19 @@ def cut(pages: Sequence[Page], is_stack: bool = True) -> list[Cut]:
 def _between_sheets(signs: Sequence[Signs]) -> Iterator[range]:
     start = 0
     for at, one in enumerate(signs):
-        if one.frame.inside.is_separator:
+        if _is_sheet(one):
             if start < at:
                 yield range(start, at)
             start = at + 1
-        elif at and signs[at - 1].frame.inside.is_separator and one.top is Top.BLANK:
+        elif at and one.top is Top.BLANK and _is_sheet(signs[at - 1]):
             start = at + 1
     if start < len(signs):
         yield range(start, len(signs))
+
+
+def _is_sheet(signs: Signs) -> bool:
+    page = signs.frame.inside
+    return page.is_separator or is_separator_text(page.text)
 
 
 def _odds(signs: Sequence[Signs], run: range, least: float) -> Iterator[tuple[int, float]]:

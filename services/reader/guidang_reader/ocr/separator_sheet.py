@@ -21,6 +21,7 @@ _CAPTIONS = (
     ("放在每份文件之前，正反方向均可", 16, 405),
 )
 _ENGLISH = "Separator sheet: put one before each document, either way up"
+_SQUEEZED = "".join([*(text for text, _, _ in _CAPTIONS), *_ENGLISH.split()])
 _CHINESE_FONT = (
     "<< /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H"
     " /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light"
@@ -51,6 +52,11 @@ def separator_sheet() -> bytes:
         f"<< /Length {len(content)} >>\nstream\n{content}\nendstream",
         _DESCRIPTOR,
     )
+
+
+def is_separator_text(text: str) -> bool:
+    """The sheet may be put between PDF files without ever being printed and scanned."""
+    return "".join(text.split()) == _SQUEEZED
 
 
 def _bars(bottom: int) -> Iterator[str]:
