@@ -117,6 +117,24 @@ def test_corrections_teach_a_candidate_and_reclassifying_spares_what_people_sett
     assert run(http, "train")["summary"]["own_examples"][taught] == 0
 
 
+def test_practice_on_an_example_teaches_nothing(stack, http):
+    practice = stack.client.submit_files([("示例.csv", "题名\n东岭鳐鲼札".encode())], example=True)
+    stack.client.wait(practice)
+    send(stack, ODD[:2])
+    decide(http, listed(http), category="经营", confirm_shorter=True)
+    assert (len(listed(http)), len(listed(http, without_examples="true"))) == (3, 2)
+    assert run(http, "train")["corrections"] == 2
+
+
+def test_a_result_sheet_or_a_scan_sent_to_the_wrong_place_is_told_so(stack, http):
+    batch = send(stack, ODD[:2])
+    sheet = http("GET", f"/v1/batches/{batch}/results?format=xlsx").data
+    again = stack.client.wait(stack.client.submit_files([("结果.xlsx", sheet)]))["id"]
+    assert b"result_sheet_sent" in http("GET", f"/v1/batches/{again}/sheets").data
+    scan = {"file": ("表.pdf", b"%PDF-1.4\n\xff\x81\xfe\x00")}
+    assert http("POST", "/v1/decisions/import", fields=scan).json()["code"] == "not_a_result_sheet"
+
+
 def test_past_years_train_a_scheme_of_their_own_and_a_renamed_category_keeps_its_examples(http):
     lines = [f"{name}第{n}号记录,{name}" for name in ("花卉", "鸟类") for n in range(12)]
     past = {"file": ("往年.csv", "\n".join(["题名,类别", *lines]).encode("gb18030"))}

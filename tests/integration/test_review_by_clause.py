@@ -107,6 +107,13 @@ def test_the_clauses_are_listed_and_the_new_fields_described(stack):
     assert "clause" in shapes["DecisionRequest"]["properties"]
 
 
+@pytest.mark.parametrize("typed", ["１．２", "1。2", "1. 2"])
+def test_a_clause_may_be_typed_as_a_chinese_keyboard_writes_it(stack, typed):
+    (key,) = add(stack, "甲")
+    assert imported(stack, [exported(stack)[0] | {"判定条款": typed}], **SHORTER)["corrected"] == 1
+    assert labels(stack, key) == ("行政", "D10", "1.2")
+
+
 def test_a_sheet_shows_the_clauses_and_takes_one_that_is_typed(stack):
     ids = add(stack, "甲乙丙丁戊己庚")
     rows = exported(stack)

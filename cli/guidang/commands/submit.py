@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @join_option
 @click.option("--table", is_flag=True, help="Print a table even when piped.")
 @click.option("--key", help="Sending the same files with the same key makes no second batch.")
-@click.option("--example", is_flag=True, help="To practise on: the records are never numbered.")
+@click.option("--example", is_flag=True, help="To practise on: never numbered or learned from.")
 @with_client
 def command(
     client: "Client",

@@ -47,6 +47,8 @@ def command(
     from guidang_filing.transfer.template import read_template
     from guidang_shared.errors import GuidangError, Unavailable
 
+    if folder.suffix.lower() == ".zip":
+        raise click.UsageError("-o names a folder; the workbench gives the package as a ZIP file.")
     asked = {"year": year, "receiver": receiver, "classified": classified}
     if template:
         asked["template"] = read_template(template.read_bytes())

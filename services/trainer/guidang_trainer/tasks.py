@@ -184,7 +184,7 @@ def _own_prefix(job: Running) -> str:
 
 
 def _reviewed_entries(job: Running) -> Iterator[Entry]:
-    which = search.has_status(job.scope, "reviewed") & ~IS_DESTROYED
+    which = search.has_status(job.scope, "reviewed") & ~IS_DESTROYED & search.IS_NO_EXAMPLE
     return chain.from_iterable(entry_pages(job.scope, which))
 
 

@@ -5,9 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from guidang_gateway.workbench.resaved_cells import header_name
+from guidang_reader.formats import Format, binary_format
 from guidang_shared.documents import Rejected, Source
 from guidang_shared.errors import BadInput
 from guidang_shared.messages import Message, say
+from guidang_shared.runtime.blobs import MemoryBlob
 from guidang_shared.tables.reading import Cell, Row, Sheet, cell_text, read_sheets
 from guidang_shared.tables.result_sheet import CATEGORY, PERIOD, RECORD_ID, REVISION
 
@@ -29,6 +31,8 @@ class ReviewedRow(NamedTuple):
 
 def read_reviewed(data: bytes) -> Iterator[ReviewedRow | Rejected]:
     """Columns may have been moved, and rows sorted or deleted."""
+    if binary_format(MemoryBlob(data)) not in (None, Format.WORKBOOK):
+        raise BadInput(_not_a_result_sheet())
     is_result_sheet = False
     for sheet in read_sheets(data, _NEEDED.__contains__):
         if opening := _down_to_header(sheet):

@@ -79,6 +79,7 @@ class FilterQuery(Schema):
     q = text_field(100, metadata={"description": _SEARCHED})
     due = _year(metadata={"description": "The year in which appraisal falls due"})
     overdue = _flag("With `due`, earlier years too")
+    without_examples = _flag("Leave out those to practise on, unless `batch` names them")
     spot_check = _spot_check("Only the records that this spot check drew, in the order drawn")
 
 

@@ -1,6 +1,7 @@
 """The clause that a row of a result sheet stands for: one that was typed, or one agreed to."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 from msgspec.structs import replace
@@ -20,6 +21,9 @@ _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 class SheetClauses:
     def __init__(self, reviewing: Reviewing) -> None:
         self._clauses = reviewing.clauses
+        self._by_spelling = defaultdict(list)
+        for name in self._clauses:
+            self._by_spelling[_spelling(name)].append(name)
         self._by_number = defaultdict(list)
         for name in filter(_NUMBER.fullmatch, self._clauses):
             self._by_number[float(name)].append(name)
@@ -40,6 +44,11 @@ class SheetClauses:
                     name=name, first=same[0], second=same[1],
                 )  # fmt: skip
             name = same[0] if same else name
+        if (
+            name not in self._clauses
+            and len(same := self._by_spelling.get(_spelling(name), [])) == 1
+        ):
+            name = same[0]
         if (clause := self._clauses.get(name)) and _was_offered_otherwise(clause, record):
             raise BadInput(
                 "clause_changed",
@@ -58,6 +67,11 @@ class SheetClauses:
         settled = verdict_of(after)
         fits = settled.period == clause.period and clause.category in (None, settled.category)
         return clause.id if fits and not _was_offered_otherwise(clause, before) else None
+
+
+def _spelling(name: str) -> str:
+    """A Chinese keyboard gives （2） for (2), and 。 for a full stop."""
+    return "".join(unicodedata.normalize("NFKC", name).split()).replace("。", ".").casefold()
 
 
 def _was_offered_otherwise(clause: Clause, record: Record) -> bool:

@@ -16,9 +16,15 @@ from guidang_reader.catalogues.rows import STAND_INS
 from guidang_shared.errors import BadInput
 from guidang_shared.messages import Message, field_name, say
 from guidang_shared.scheme.periods import period_code
+from guidang_shared.tables.result_sheet import CHECKSUM, RECORD_ID, REVISION
 from guidang_shared.text.normalise import HAN
 
 SAMPLE_ROWS = 200
+_RESULT_SHEET = say(
+    "result_sheet_sent",
+    "This is a result sheet from a server, and its rows were read as new records. To correct the "
+    "records that it came from, import it on the Review screen instead",
+)
 
 _REMARKS = re.compile("注|说明|意见|单位|部门|机[构关]|位置|地点|note|remark", re.I)
 _BARE_KIND = re.compile(f".{{0,2}}(?:{DOCUMENT_KIND})")
@@ -72,6 +78,8 @@ class ColumnCheck:
         }
         self._check_for_unknown_title()
         self.warnings = [*self._about_the_title(), *self._about_unread_columns()]
+        if _is_servers_result_sheet(header, rows):
+            self.warnings.append(_RESULT_SHEET)
 
     def _is_found(self, field: str) -> bool:
         return field in self.fields and field not in self._headers.mapping
@@ -131,3 +139,10 @@ class ColumnCheck:
                         field=field_name(field), name=name, key=field,
                     )  # fmt: skip
                     break
+
+
+def _is_servers_result_sheet(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """`guidang classify` only counts its records."""
+    if not {RECORD_ID, REVISION, CHECKSUM} <= set(header):
+        return False
+    return not all(cell.isdigit() for cell in column_of(rows, header.index(RECORD_ID)) if cell)

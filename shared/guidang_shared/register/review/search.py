@@ -24,7 +24,7 @@ from guidang_shared.fields.catalogue_columns import read_year
 from guidang_shared.records import Record
 from guidang_shared.register.review.copies import IS_ARCHIVAL, IS_DESTROYED, TO_BE_FILED, copy_ids
 from guidang_shared.register.review.loading import load_records
-from guidang_shared.register.schema import categories, drawn_records, records, results
+from guidang_shared.register.schema import batches, categories, drawn_records, records, results
 from guidang_shared.register.scope import Scope
 from guidang_shared.text.doc_numbers import normal_doc_number
 from guidang_shared.text.normalise import normalise_line
@@ -69,6 +69,9 @@ def _in_batch(batch_id: str) -> ColumnElement[bool]:
     return is_between & (_row.batch_id == batch_id)
 
 
+IS_NO_EXAMPLE = func.coalesce(_row.batch_id, "").not_in(
+    select(batches.c.id).where(batches.c.example)
+)
 _UNDECIDED = _row.decision.is_(None) & _row.category_id.is_not(None)
 # What a new snapshot may answer again.
 RECLASSIFIABLE = _UNDECIDED & _row.archival_code.is_(None) & ~IS_DESTROYED
@@ -108,11 +111,14 @@ class Filter(Struct, frozen=True):
     due: int | None = None
     overdue: bool = False
     spot_check: int | None = None
+    without_examples: bool = False
 
     def condition(self, scope: Scope) -> ColumnElement[bool]:
         parts = [scope.holds(results), has_status(scope, self.status)]
         if self.batch:
             parts.append(_in_batch(self.batch))
+        elif self.without_examples:
+            parts.append(IS_NO_EXAMPLE)
         if self.category:
             parts.append(_in_categories(scope, categories.c.name == self.category))
         if self.period:

@@ -60,8 +60,8 @@ function finder() {
 
 function notes({ example, state, done }) {
   return [
-    example && h("p.warning", t("这是供练习的示例，不是真实档案，永远不会编号。不再需要时可以删除。",
-      "This is an example to practise on. Its records are invented and are never numbered. Delete it when you are done with it.")),
+    example && h("p.warning", t("这是供练习的示例，不是真实档案，永远不会编号，也不用于训练。不再需要时可以删除。",
+      "This is an example to practise on. Its records are invented and are never numbered or learned from. Delete it when you are done with it.")),
     state === "cancelled" && h("p.warning", t(`批次已取消。此前处理完的 ${count(done)} 条记录仍然保留。`,
       `The batch was cancelled. The records that had finished stay: ${count(done)}.`)),
   ];

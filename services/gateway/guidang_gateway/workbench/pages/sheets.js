@@ -46,7 +46,7 @@ function reading({ state, cause, columns, warnings, header_row, ...sheet }) {
     state === "failed" && h("p.wrong", isAboutColumns(cause) ? t("表头认不出或有歧义", "Unclear columns") : said(cause)),
     row(columns.filter(({ field }) => field).map((column) => h("span.word", COLUMN_FIELDS[column.field], muted(named(column))))),
     warnings.map((warning) => h("p.warning", said(warning))),
-    unread.length > 0 && hint(t("不用于分类的列：", "Columns that are only kept: "), unread.map(named).join(t("、", ", "))),
+    unread.length > 0 && hint(t("照样保存、但不用于分类的列：", "Columns that are only kept: "), unread.map(named).join(t("、", ", "))),
     columns[0]?.letter && hint(
       header_row ? t(`表头在第 ${header_row} 行。`, `The header is row ${header_row}. `) : t("没有表头。", "It has no header. "),
       rowsPassedOver(sheet),

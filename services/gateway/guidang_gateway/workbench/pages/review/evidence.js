@@ -64,9 +64,10 @@ export function reasoning({ category, retention }, clauses = []) {
 }
 
 /** Beside the cautious period of a record in doubt. */
-export function likeliestOf({ retention, decided }) {
+export function likeliestOf({ retention, review, decided }) {
   const { period, likeliest = period } = retention ?? {};
-  return !decided && likeliest !== period && h("span.tag.likeliest",
+  // Of clauses that all fit badly, the least bad says nothing.
+  return !decided && !review.some(({ code }) => code === "no_clause") && likeliest !== period && h("span.tag.likeliest",
     t(`暂按${periodName(period)}，最可能是`, `For now: ${periodName(period)}. Likeliest: `), h("b", periodName(likeliest)));
 }
 

@@ -1,6 +1,7 @@
 // The filters above the queue. They stand in the address too, so a view can be passed on.
 
 import { get, latestOnly } from "../api.js";
+import { batchName } from "../batch.js";
 import { button, debounced, h, isComposing, select } from "../dom.js";
 import { link, periodName } from "../session.js";
 import { reasonName } from "../messages.js";
@@ -145,7 +146,7 @@ export function filterBar(filter, tools, onChange, signal) {
   const due = button(t(`${filter.due} 年到期 ×`, `Due in ${filter.due} ×`), () => change({ ...filter, due: "", overdue: "" }));
 
   get("batches", { limit: 200 }, signal).then(({ batches }) =>
-    offer("batch", allBatches, batches.map(({ id, name }) => [id, name ?? id])));
+    offer("batch", allBatches, batches.map((batch) => [batch.id, batchName(batch)])));
   let otherStatus = "doubtful";
 
   function toggleReplies() {

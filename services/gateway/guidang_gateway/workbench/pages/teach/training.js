@@ -41,7 +41,7 @@ export function trainingForm({ summary }, signal) {
   const options = (name) => ({ precision: precision.value, encoder: encoder.chosen(), name: asName(name) });
   const corrections = h(".heading");
 
-  get("records/counts", { status: "reviewed" }, signal).then(({ reviewed }) => {
+  get("records/counts", { status: "reviewed", without_examples: true }, signal).then(({ reviewed }) => {
     const name = reviewed ? t(`学习 ${count(reviewed)} 条复核`, `With ${count(reviewed)} reviewed`) : t("重新训练", "Retrained");
     const what = reviewed ? t(`已复核的 ${count(reviewed)} 条记录将成为样例`, `Reviewed records to learn from: ${count(reviewed)}`) : t("还没有已复核的记录", "No record has been reviewed yet");
     fill(corrections, h("span", what), button(t("重新训练", "Retrain"), () => train(options(name)), reviewed ? "primary" : ""));
