@@ -262,6 +262,13 @@ def test_without_a_chinese_font_or_with_a_damaged_one_the_error_says_so(tmp_path
         pass
 
 
+def test_a_font_folder_that_cannot_be_read_is_passed_over(monkeypatch):
+    # Root may enter any folder, but not one whose name is too long.
+    monkeypatch.setenv("XDG_DATA_HOME", "/" + "a" * 300)
+    with open_typeface() as typeface:
+        assert typeface.width("档案") == 2
+
+
 def test_a_pdfs_pages_are_counted_and_bad_requests_name_their_cause(redis_server, tmp_path):
     url = f"sqlite:///{tmp_path}/register.sqlite"
     with closing(SteppedStack(tmp_path, redis_server, url, starter_snapshot())) as stack:

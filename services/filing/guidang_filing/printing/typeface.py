@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from fontTools.fontBuilder import FontBuilder
@@ -111,9 +112,9 @@ class Typeface:
 
 @contextmanager
 def open_typeface() -> Iterator[Typeface]:
-    found = {
-        path.name.lower(): path for folder in _font_folders() for path in folder.rglob("*.?[tT]?")
-    }
+    # Unlike `rglob`, this passes over a folder that may not be read, such as a service's home.
+    walked = chain.from_iterable(map(os.walk, _font_folders()))
+    found = {name.lower(): Path(folder, name) for folder, _, names in walked for name in names}
     paths = [found[name.lower()] for name in _FILE_NAMES if name.lower() in found]
     with ExitStack() as closing:
         yield Typeface(filter(Path.is_file, paths), closing)
