@@ -12,7 +12,7 @@ from sqlalchemy import make_url, select, update
 from guidang import file_store
 from guidang.file_store import Outcome
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
-from guidang_shared.register import objects
+from guidang_shared.register import own_store
 from guidang_shared.register.database import Register
 from guidang_shared.register.facts import read_fact
 from guidang_shared.register.migrate import migrate
@@ -52,7 +52,7 @@ def restore(settings: Settings, backup: Path) -> Path | None:
             ) from None  # fmt: skip
         with closing(Register(f"sqlite:///{copy}")) as restored:
             migrate(restored)
-            if objects.has_objects(restored) and not settings.files_url:
+            if own_store.has_objects(restored) and not settings.files_url:
                 raise BadInput(
                     "backup_needs_store",
                     "The backup's files lie in a store; name one for them in GUIDANG_FILES_URL",
@@ -73,9 +73,9 @@ def back_up_files(backup: Path, files_url: str | None) -> list[Outcome]:
             return []  # It has not been upgraded yet.
     with closing(Register(f"sqlite:///{backup}", files_url=files_url)) as register:
         try:
-            if not objects.has_objects(register):
+            if not own_store.has_objects(register):
                 return []
-            return list(file_store.copy(register, objects.store_of(register), _files_of(backup)))
+            return list(file_store.copy(register, own_store.store_of(register), _files_of(backup)))
         except BaseException:
             backup.unlink()  # Or it would pass for a whole one.
             raise
@@ -89,7 +89,7 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
         if register.store is None:
             return []
         if replaced and _had_the_store(replaced / "register.sqlite", settings.files_url):
-            objects.take_store(register)
+            own_store.take_store(register)
         source = _files_of(backup)
         if not (source.folder and source.folder.is_dir()):
             source = register.store
@@ -105,7 +105,7 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
 
 def _had_the_store(path: Path, files_url: str | None) -> bool:
     with suppress(Unavailable), closing(Register(f"sqlite:///{path}", files_url=files_url)) as old:
-        objects.check_store(old)
+        own_store.check_store(old)
         return True
     return False
 

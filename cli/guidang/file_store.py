@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, cast
 from sqlalchemy import ColumnElement, Row, exists, select
 
 from guidang_shared.errors import NotFound
-from guidang_shared.register import objects
+from guidang_shared.register import objects, own_store
 from guidang_shared.register.database import Register
 from guidang_shared.register.facts import lock_register, write_fact
 from guidang_shared.register.intake.files import load_file, replace_content
@@ -66,7 +66,7 @@ def _state_in(store: Store, key: str, sha256: str, size: int) -> State:
 
 def move(register: Register) -> Iterator[Outcome]:
     """A file leaves the register only once its object has been read back."""
-    store = objects.store_of(register)
+    store = own_store.store_of(register)
     for row in _files(register, ~_IS_OUTSIDE):
         with suppress(NotFound):  # It has been deleted or rewritten meanwhile.
             (staged,) = objects.stage(register, [load_file(register, row.id).original.content])
@@ -83,7 +83,7 @@ def move(register: Register) -> Iterator[Outcome]:
 
 
 def move_back(register: Register) -> Iterator[Outcome]:
-    store = objects.store_of(register)
+    store = own_store.store_of(register)
     for row, state in _checked(register, store):
         if state == "done":
             # Fetched first, since writers wait for the transaction.
@@ -119,31 +119,31 @@ def _is_named(register: Register, key: str, *conditions: ColumnElement[bool]) ->
 def check(register: Register) -> Iterator[Outcome]:
     return (
         Outcome(row.id, row.name, state)
-        for row, state in _checked(register, objects.store_of(register))
+        for row, state in _checked(register, own_store.store_of(register))
     )
 
 
 def strays(register: Register) -> Iterator[str]:
     """The keys that the register knows nothing of, such as those since a restored backup."""
-    marker = objects.marker_of(register)
-    for key in objects.store_of(register).keys(objects.prefix_of(register)):
+    marker = own_store.marker_of(register)
+    for key in own_store.store_of(register).keys(own_store.prefix_of(register)):
         if key != marker and not _is_named(register, key):
             yield key
 
 
 def restore(register: Register, source: Store) -> list[Outcome]:
     """Bring the files that the store lacks, and make it the register's."""
-    objects.check_not_others(register)
-    outcomes = list(copy(register, source, objects.store_of(register)))
+    own_store.check_not_others(register)
+    outcomes = list(copy(register, source, own_store.store_of(register)))
     # Not after a wrong source, which would leave the register with an empty store.
     if not outcomes or any(one.state == "done" for one in outcomes):
-        objects.take_store(register)
+        own_store.take_store(register)
     return outcomes
 
 
 def copy(register: Register, source: Store, target: Store) -> Iterator[Outcome]:
     """Each of the register's objects that the target lacks, or has in another size."""
-    objects.make_folder(register, target)
+    own_store.make_folder(register, target)
     for row in _files(register, _IS_OUTSIDE):
         place, state = (row.key, row.sha256, row.size), cast(State, "done")
         if target.size(row.key) != row.size:

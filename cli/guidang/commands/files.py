@@ -26,7 +26,7 @@ def _opened(data: str | None, is_checked: bool = True) -> Iterator["Register"]:
     from guidang_shared.errors import BadInput, NotFound
     from guidang_shared.register.database import Register
     from guidang_shared.register.migrate import migrate
-    from guidang_shared.register.objects import open_store
+    from guidang_shared.register.own_store import open_store
     from guidang_shared.register.restoring import notice_restore
     from guidang_shared.settings import load_settings
 
@@ -77,7 +77,7 @@ def move(back: bool, data: str | None) -> None:
 def check(remove_strays: bool, data: str | None) -> None:
     """Read every file in the store, and compare it with its SHA-256."""
     from guidang import file_store
-    from guidang_shared.register.objects import store_of
+    from guidang_shared.register.own_store import store_of
 
     with _opened(data) as register:
         strays = list(file_store.strays(register))
@@ -94,7 +94,7 @@ def check(remove_strays: bool, data: str | None) -> None:
 def backup(folder: str, data: str | None) -> None:
     """Copy the store's files to a folder, but for those that it has already."""
     from guidang import file_store
-    from guidang_shared.register.objects import store_of
+    from guidang_shared.register.own_store import store_of
     from guidang_shared.runtime.stores import Store
 
     with _opened(data) as register:
@@ -122,7 +122,7 @@ def claim(lost: bool, data: str | None) -> None:
     For a restored register that replaces the store's own, which must be gone, and for a register
     with no files in its last store that is to begin with another.
     """
-    from guidang_shared.register.objects import claim_store, take_store
+    from guidang_shared.register.own_store import claim_store, take_store
 
     with _opened(data, is_checked=False) as register:
         (take_store if lost else claim_store)(register)

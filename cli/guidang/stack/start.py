@@ -20,7 +20,7 @@ from guidang_shared.register import snapshots
 from guidang_shared.register.database import Register
 from guidang_shared.register.erasing import rebuild_if_owed
 from guidang_shared.register.migrate import migrate
-from guidang_shared.register.objects import open_store
+from guidang_shared.register.own_store import open_store
 from guidang_shared.register.restoring import leave_copies_behind, notice_restore
 from guidang_shared.roles import Role
 from guidang_shared.runtime.logs import start_logging

@@ -11,7 +11,7 @@ from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import live_workers
 from guidang_shared.queue.requirements import check_redis
 from guidang_shared.register.database import Register
-from guidang_shared.register.objects import check_store
+from guidang_shared.register.own_store import check_store
 from guidang_shared.register.work.bundles import backlog
 from guidang_shared.roles import MAIN_ROLES
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from guidang_shared.register.schema import facts
 
-# `feed` is only ever locked, and `probed` written. `objects`, `snapshots`, `erasing` and
+# `feed` is only ever locked, and `probed` written. `own_store`, `snapshots`, `erasing` and
 # `restoring` explain those after them.
 Fact = Literal[
     "register_id", "feed", "probed", "store", "starter", "rebuild_owed", "home", "since",

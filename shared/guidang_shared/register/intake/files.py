@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from guidang_shared.documents import Document, Part
 from guidang_shared.errors import NotFound, Unavailable
 from guidang_shared.register.database import Register, among
-from guidang_shared.register.objects import Staged, attach, check_store, detach, stage, store_of
+from guidang_shared.register.objects import Staged, attach, detach, stage
+from guidang_shared.register.own_store import check_store, store_of
 from guidang_shared.register.schema import (
     file_contents,
     file_pieces,
