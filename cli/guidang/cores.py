@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
+from guidang.forks import exit_with_parent
 from guidang.streaming import Item, Lot, lots_from, with_records
 from guidang_classifier import stage as classifier
 from guidang_encoder.adviser.configured import configured_adviser
@@ -82,18 +83,11 @@ def _begin(snapshot: Snapshot) -> None:
     global _inherited
     _inherited = snapshot
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     threadpool_limits(1)  # Idle BLAS threads would spin on the other forks' cores.
     # While the parent opens the first file.
     segmenter.prepare(snapshot)
     retention.prepare(snapshot)
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
 
 
 def _classify(lot: Lot) -> bytes:

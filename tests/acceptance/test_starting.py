@@ -5,12 +5,14 @@ import os
 import pty
 import random
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import pytest
 import redis
@@ -253,3 +255,16 @@ def test_on_a_full_disk_the_probes_fail_and_deleting_makes_room(tmp_path):
     code = "import sys, tests.acceptance.test_starting as this; this.fill_the_disk(sys.argv[1])"
     command = [*apart, "sh", "-c", mounting, sys.executable, tmp_path, code]
     subprocess.run(command, cwd=Path(__file__).parents[2], check=True, timeout=300)
+
+
+def test_a_gateway_that_is_stopped_while_it_waits_for_its_database_leaves_no_child():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        environment = clean_environment(
+            token="t", redis_url=f"redis://{address}", database_url=f"postgresql://u@{address}/x"
+        )
+        with psutil.Popen([*GUIDANG, "gateway"], env=environment) as gateway:
+            (child,) = eventually(gateway.children)
+            gateway.terminate()
+        with suppress(psutil.NoSuchProcess):
+            assert eventually(lambda: child.status() == psutil.STATUS_ZOMBIE, 30)

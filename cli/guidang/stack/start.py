@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from typing import TypeVar
 
+from guidang.forks import exit_with_parent
 from guidang_gateway.register.lookup import has_held_documents
 from guidang_shared.errors import BadInput, Conflict, GuidangError, Unavailable
 from guidang_shared.queue.broker import Broker
@@ -44,7 +45,7 @@ def run_gateway(settings: Settings) -> None:
     start_logging("gateway", settings.log_level)
     # In a child, so that the gateway does not keep the segmenter's dictionary in memory, and forks
     # no threads of the store's library, which would then hang.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), exit_with_parent) as child:
         child.submit(_prepare_gateway, settings).result()
     master = os.getpid()
     try:
