@@ -52,7 +52,7 @@ def test_the_command_writes_a_bag_that_is_verified_without_the_server(stack, tmp
 
     for refused, cause in (
         (transfer("一"), "is not empty"),
-        (transfer("三", year=1999), "No such records have archival codes"),
+        (transfer("三", year=1999), "No record of 1999 has an archival code"),
         (transfer("三", "--template", tmp_path / "1.pdf"), "is not text"),
     ):
         assert refused.returncode and cause in refused.stderr

@@ -90,6 +90,10 @@ def choose_volumes(
         for volume in (list_volumes(scope) if year is None else year_volumes(scope, year))
         if period in (None, volume.period) and fonds_number in (None, volume.fonds_number)
     ]
+    if not volumes and year and period is fonds_number is None:
+        raise NotFound(
+            "year_not_numbered", "No record of {year} has an archival code yet", year=str(year)
+        ).with_members(code="none_numbered")
     if not volumes:
         raise NotFound("none_numbered", "No such records have archival codes yet")
     return volumes

@@ -7,7 +7,7 @@ import { go, session } from "./session.js";
 import { moment, t } from "./words.js";
 
 const ROLES = {
-  reviewer: [t("复核员", "Reviewer"), t("收件、复核、训练候选版本、导出目录", "sends, reviews, trains candidates and exports")],
+  reviewer: [t("复核员", "Reviewer"), t("收件、复核、训练候选版本、装盒、打印、移交、提出和批准鉴定意见", "sends, reviews, trains candidates, boxes, prints, hands over, and proposes or approves disposals")],
   admin: [t("管理员", "Admin"), t("另可启用版本、编号、删除批次、发放令牌", "also activates, numbers, deletes and issues tokens")],
   intake: [t("扫描仪等程序", "Intake"), t("只能提交文件并读取自己的结果", "a program that sends documents and reads its own")],
   monitor: [t("监控", "Monitor"), t("只能读取运行状态", "reads status and metrics")],
