@@ -1,7 +1,7 @@
 """Takes a scan through an installed guidang, from the upload to the package.
 
 The first argument is `serve`, or `apart` for separate services on PostgreSQL and Redis. The others
-are the command that runs a program where it is installed.
+are the command that runs a program where it is installed. Or it is `running`, and a port follows.
 """
 
 import subprocess
@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack, closing
 
 from guidang.client import Client
+from guidang_shared.errors import Unavailable
 from guidang_shared.roles import MAIN_ROLES
 from harness.samples import scanned_page
 from harness.servers import PostgresServer, RedisServer, eventually, free_port
@@ -32,6 +33,11 @@ def file_a_scan(client: Client) -> str:
 
 def main() -> None:
     how, *inside = sys.argv[1:]
+    if how == "running":
+        client = Client(f"http://127.0.0.1:{inside[0]}", TOKEN, patience=600)
+        eventually(lambda: client.call("GET", "/readyz"), 2400, ignoring=(Unavailable,))
+        print(file_a_scan(client))
+        return
     port, services = free_port(), ["serve"]
     settings = {"TOKEN": TOKEN, "HOST": "127.0.0.1", "PORT": port}
     with ExitStack() as cleanup:
