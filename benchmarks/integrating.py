@@ -103,10 +103,11 @@ def storing(files_url: str | None, files: list[tuple[str, bytes]]) -> list[str]:
 
 
 def moving(files_url: str, files: list[tuple[str, bytes]]) -> str:
-    with served() as stack:
-        stack.client.wait(stack.client.submit_files(files))
-        stack.environment["GUIDANG_FILES_URL"] = files_url
-        return f"{seconds(lambda: stack.run('files', 'move').check_returncode()):.1f} s"
+    with tempfile.TemporaryDirectory() as folder:
+        with closing(ServedStack(Path(folder))) as stack:
+            stack.client.wait(stack.client.submit_files(files))
+        with closing(ServedStack(Path(folder), files_url=files_url)) as stack:
+            return f"{seconds(lambda: stack.run('files', 'move').check_returncode()):.1f} s"
 
 
 def main() -> None:
