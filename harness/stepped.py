@@ -158,4 +158,4 @@ class SteppedStack:
         elif by_hand:
             self.register.path.write_bytes(saved.read_bytes())
         else:
-            backup.restore(self._url, saved)
+            backup.restore(Settings(database_url=self._url), saved)

@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -83,7 +84,9 @@ def test_files_lie_in_the_store_and_leave_it_when_they_are_deleted(url, tmp_path
         assert client.task(lone[1], wait=60)["fields"]["title"] == "关于锅炉的通知"
         eventually(lambda: len(held(url)) == 3, ignoring=(KeyError, TypeError))
         assert {STACK, LARGE} < set(held(url).values())
-        assert sum(path.stat().st_size for path in stack.data.glob("*.sqlite")) < len(LARGE)
+        with closing(sqlite3.connect(stack.data / "register.sqlite")) as register:
+            inside = "SELECT content FROM file_contents UNION SELECT content FROM file_pieces"
+            assert register.execute(inside).fetchall() == [(b"",)]
         assert len(original(client, large)) > 9_000_000
 
         for record_id in (first, lone[0]):
