@@ -43,10 +43,10 @@ def url(request, tmp_path, monkeypatch):
 
 
 def held(url):
-    """The objects' contents by key, without the marker."""
+    """The objects' contents by key, without the marker. KeyError if one goes meanwhile."""
     store = Store(url)
     keys = [key for key in store.keys("") if not key.endswith("/register")]
-    return {key: store.read(key, 0, store.size(key)) for key in keys}
+    return {key: store.read(key, 0, store.size(key) or 1) for key in keys}
 
 
 def send(client):
@@ -82,7 +82,7 @@ def test_files_lie_in_the_store_and_leave_it_when_they_are_deleted(url, tmp_path
         first, second, large = send(client)
         lone = [client.submit_file("通知.txt", "关于锅炉的通知".encode(), "key") for _ in range(2)]
         assert client.task(lone[1], wait=60)["fields"]["title"] == "关于锅炉的通知"
-        eventually(lambda: len(held(url)) == 3, ignoring=(KeyError, TypeError))
+        eventually(lambda: len(held(url)) == 3, ignoring=(KeyError,))
         assert {STACK, LARGE} < set(held(url).values())
         with closing(sqlite3.connect(stack.data / "register.sqlite")) as register:
             inside = "SELECT content FROM file_contents UNION SELECT content FROM file_pieces"
@@ -210,7 +210,7 @@ def test_while_its_disk_is_not_mounted_no_file_is_taken_and_a_deletion_stays_owe
             client.call("DELETE", f"/v1/batches/{batch['id']}")
         Path(url).rmdir()
         shutil.move(tmp_path / "away", url)
-        eventually(lambda: len(held(url)) == 1, ignoring=(KeyError, TypeError))
+        eventually(lambda: len(held(url)) == 1, ignoring=(KeyError,))
 
 
 @pytest.mark.parametrize("url", ["folder"], indirect=True)
