@@ -462,7 +462,11 @@ class ArchiveMachine(RuleBasedStateMachine):
     def teachable(self, scheme):
         """The reviewed items, but for those whose category is gone."""
         words = scheme.categories.keys() & self.model.scheme.categories.keys()
-        reviewed = [one for one in self.model.answered() if one.answer.by and not one.destroyed]
+        reviewed = [
+            one
+            for one in self.model.answered()
+            if not one.example and one.answer.by and not one.destroyed
+        ]
         return [one for one in reviewed if one.answer.category in words]
 
     @precondition(lambda self: self.teachable(self.model.scheme))
