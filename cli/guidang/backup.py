@@ -75,7 +75,8 @@ def back_up_files(backup: Path, files_url: str | None) -> list[Outcome]:
         try:
             if not own_store.has_objects(register):
                 return []
-            return list(file_store.copy(register, own_store.store_of(register), _files_of(backup)))
+            target = Store(str(files_folder(backup)))
+            return list(file_store.copy(register, own_store.store_of(register), target))
         except BaseException:
             backup.unlink()  # Or it would pass for a whole one.
             raise
@@ -90,9 +91,8 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
             return []
         if replaced and _had_the_store(replaced / "register.sqlite", settings.files_url):
             own_store.take_store(register)
-        source = _files_of(backup)
-        if not (source.folder and source.folder.is_dir()):
-            source = register.store
+        folder = files_folder(backup)
+        source = Store(str(folder)) if folder.is_dir() else register.store
         try:
             return file_store.restore(register, source)
         except FileOutOfReach as error:
@@ -110,8 +110,8 @@ def _had_the_store(path: Path, files_url: str | None) -> bool:
     return False
 
 
-def _files_of(backup: Path) -> Store:
-    return Store(f"{backup.resolve()}.files")
+def files_folder(backup: Path) -> Path:
+    return Path(f"{backup.resolve()}.files")
 
 
 def _file_of(register_url: str, advice: str) -> Path:

@@ -14,7 +14,7 @@ def command(backup: Path, data: str | None) -> None:
     The register that it replaces is kept. Start `guidang serve` afterwards, and confirm the last
     archival codes and the tokens in the workbench or with `guidang resume`.
     """
-    from guidang.backup import restore, restore_files
+    from guidang.backup import files_folder, restore, restore_files
     from guidang.commands.files import report
     from guidang.stack.supervisor import sole_use_of
     from guidang_shared.settings import load_settings
@@ -26,7 +26,7 @@ def command(backup: Path, data: str | None) -> None:
         if replaced:
             click.echo(f"The register that was there is in {replaced}; delete it when all is well")
         if outcomes := restore_files(settings, backup, replaced):
-            if not Path(f"{backup}.files").is_dir():
+            if not files_folder(backup).is_dir():
                 click.echo(f"There is no {backup}.files, so the store's own files must do")
             report(outcomes, "Files in the store")
     click.echo("Restored. Start `guidang serve`, then confirm in the workbench or `guidang resume`")
