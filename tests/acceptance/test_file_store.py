@@ -210,7 +210,7 @@ def test_while_its_disk_is_not_mounted_no_file_is_taken_and_a_deletion_stays_owe
             client.call("DELETE", f"/v1/batches/{batch['id']}")
         Path(url).rmdir()
         shutil.move(tmp_path / "away", url)
-        eventually(lambda: len(held(url)) == 1, ignoring=(KeyError,))
+        eventually(lambda: [*held(url).values()] == [b"text"], ignoring=(KeyError,))
 
 
 @pytest.mark.parametrize("url", ["folder"], indirect=True)
