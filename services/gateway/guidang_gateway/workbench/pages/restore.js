@@ -19,8 +19,8 @@ export function restoreScreen(main, { restored_at, last_codes, tokens }) {
       // Each box says which kind it is for.
       await post("restore/confirm", { ...request, confirm_new_series: true });
     } catch (error) {
-      // It has been confirmed already, as by an earlier try whose answer was lost.
-      if (error.status === 409) redraw();
+      // It has been confirmed already, as by an earlier try whose answer was lost. If that revoked a token, it is 404.
+      if ([404, 409].includes(error.status)) redraw();
       throw error;
     }
     notify(t("已确认，可以照常工作了。", "It is confirmed, and work can go on."));
