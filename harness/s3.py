@@ -42,11 +42,19 @@ class S3Server(ServerProcess):
             "s3.config": "s3.json", "s3.port.iceberg": 0, "master.telemetry": "false",
             "master.volumeSizeLimitMB": 256, "volume.max": 50, **self._ports,
         }  # fmt: skip
-        self._process = subprocess.Popen(
-            ["weed", "server", *(f"-{name}={value}" for name, value in options.items())],
-            cwd=self._folder.name, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-        )  # fmt: skip
+        command = ["weed", "-logtostderr", "server"]
+        command += [f"-{name}={value}" for name, value in options.items()]
+        log = Path(self._folder.name) / "log.txt"
+        with log.open("w") as output:
+            self._process = subprocess.Popen(
+                command, cwd=self._folder.name, stdout=output, stderr=output
+            )
         self.pid = self._process.pid
         with mock.patch.dict(os.environ, self.environment):
             store, probe = Store("s3://archive"), MemoryBlob(b"probe")
-            eventually(lambda: store.put("probe", probe) is None, ignoring=(FileOutOfReach,))
+            eventually(
+                lambda: self._process.poll() is not None or store.put("probe", probe) is None,
+                ignoring=(FileOutOfReach,),
+            )
+        if self._process.poll() is not None:
+            raise AssertionError(log.read_text())

@@ -1,6 +1,7 @@
 """Redis and PostgreSQL, each on a port and in a folder of its own."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -8,6 +9,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,11 +21,20 @@ from guidang.stack.private_redis import find_redis_server
 
 T = TypeVar("T")
 
+# Below those that the system picks from. It may pick one twice, or lend it to a client
+# while the server is still starting or is down for a restart.
+PORTS = range(20_000, 32_768)
+# From a random place, so that two runs on one machine keep apart.
+_ports_in_turn = islice(cycle(PORTS), secrets.randbelow(len(PORTS)), None)
+
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that nothing is bound to, and that this process has not just given out."""
+    for port in islice(_ports_in_turn, len(PORTS)):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise OSError(f"Every port from {PORTS[0]} to {PORTS[-1]} is in use")
 
 
 def eventually(look: Callable[[], T], seconds: float = 90, ignoring: tuple = ()) -> T:
