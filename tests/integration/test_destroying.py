@@ -173,6 +173,52 @@ def test_a_file_that_cannot_be_taken_apart_waits_for_all_its_records(office):
     assert (office.destroyed(), rows_in(office, schema.files)) == ([first, second], 0)
 
 
+CATALOGUE = "题名,日期\n食堂第1号通知,20010101\n食堂第2号通知,20010101\n".encode()
+OTHER = CATALOGUE.replace("食堂".encode(), "锅炉".encode())
+
+
+@pytest.mark.parametrize(
+    "upload", [("目录.csv", CATALOGUE), ("来文.zip", zipped({"一/目录.csv": CATALOGUE}))]
+)
+def test_a_held_row_keeps_its_catalogue_until_the_hold_is_lifted(office, upload):
+    first, held = office.add(file=upload)
+    hold = office.hold([held])
+    assert office.left_out(office.destroy([first])) == {first: "shared_file"}
+    refusal = office.request(f"records/{first}", method="DELETE").json
+    assert (refusal["code"], refusal["ids"]) == ("held", [held])
+    assert "食堂第2号通知" in refusal["detail"]
+    assert office.request(f"records/{held}/file", method="GET").status_code == 200
+    office.post(f"holds/{hold}/lift")
+    office.destroy([first])
+    assert office.destroyed() == [first]
+    assert office.request(f"records/{held}/file", method="GET").status_code == 404
+
+
+def test_a_hold_keeps_no_other_catalogue_and_none_that_has_gone(office):
+    both = zipped({"a.csv": CATALOGUE, "b.csv": OTHER})
+    _, held, third, fourth = office.add(file=("来文.zip", both))
+    office.hold([held])
+    office.destroy([third])
+    office.hold([fourth])
+    assert office.destroyed() == [third]
+    assert office.request(f"records/{third}", method="DELETE").status_code == 204
+    assert office.request(f"records/{held}/file", method="GET").data == CATALOGUE
+
+
+def test_a_hold_that_comes_while_a_catalogue_is_removed_keeps_it(office, monkeypatch):
+    first, held = office.add(file=("目录.csv", CATALOGUE))
+    take_out = destruction.take_out
+
+    def hold_meanwhile(removal):
+        monkeypatch.setattr(destruction, "take_out", take_out)
+        office.hold([held])
+        return take_out(removal)
+
+    monkeypatch.setattr(destruction, "take_out", hold_meanwhile)
+    assert office.left_out(office.destroy([first])) == {first: "shared_file"}
+    assert office.request(f"records/{held}/file", method="GET").data == CATALOGUE
+
+
 def test_a_zip_file_is_not_packed_again_at_the_cost_of_a_member_that_nobody_has_read(office):
     members = {"a.txt": "关于食堂的通知", "b.txt": "关于锅炉的通知", "c.txt": "damaged"}
     damaged = zipped(members, method=0).replace(b"damaged", b"DAMAGED")

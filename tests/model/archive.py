@@ -158,6 +158,8 @@ class Archive:
     disposals: dict[int, Disposal] = field(default_factory=dict)
     # Who placed each hold that stands, and on which records.
     holds: dict[int, tuple[str, set[str]]] = field(default_factory=dict)
+    # The tasks whose uploaded catalogue is still stored.
+    catalogues: set[str] = field(default_factory=set)
     log: list[tuple[str, str]] = field(default_factory=list)
     # The secret of the scanner's token.
     scanner: str | None = None
@@ -187,6 +189,10 @@ class Archive:
 
     def is_held(self, item):
         return any(item.id in held for _, held in self.holds.values())
+
+    def shares_with_held(self, item):
+        rows = (one for one in self.items if one.task == item.task)
+        return item.task in self.catalogues and any(map(self.is_held, rows))
 
     def is_free(self, item, action, today):
         """Whether it may be disposed of in this way."""

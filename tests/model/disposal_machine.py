@@ -157,7 +157,10 @@ class DisposalMachine(ArchiveMachine):
 
     def take_destruction(self, disposal):
         for item in self.leave_out_the_unfit(disposal):
+            if self.model.shares_with_held(item):
+                continue
             self.happened.add("destroyed")
+            self.model.catalogues.discard(item.task)
             item.destroyed = True
             disposal.destroyed.append(item.sent.title)
         disposal.open = {}

@@ -160,6 +160,8 @@ class ArchiveMachine(RuleBasedStateMachine):
         task = self.model.keys[key] = response.json["id"]
         if shape == "lone":
             self.lone_ids.add(task)
+        elif shape != "json":
+            self.model.catalogues.add(task)
         self.model.items += [Item(paper, task, example) for paper in papers]
         self.stack.read_files()
         if wait:
@@ -242,10 +244,12 @@ class ArchiveMachine(RuleBasedStateMachine):
         assert (planned["records"], planned["numbered"]) == (len(doomed), numbered)
         waits = not whole_batch and self.is_batch(item.task) and self.is_unfinished(item.task)
         response = self.request("DELETE", f"{path}?confirm_numbered={confirm}")
-        if waits or (numbered and not confirm) or any(map(self.model.is_held, doomed)):
+        is_held = any(map(self.model.is_held, doomed)) or self.model.shares_with_held(item)
+        if waits or (numbered and not confirm) or is_held:
             assert response.status_code == 409
             return
         assert response.status_code == 204, response.json
+        self.model.catalogues.discard(item.task)
         self.happened.add(
             "deleted what a snapshot had learned" if planned["snapshots"] else "deleted"
         )

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from guidang_reader.repacking import Removed, enclosing_names, without
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
+from guidang_shared.register.filing.disposals import check_unheld, is_held
 from guidang_shared.register.intake.files import StoredFile, load_file, replace_content
 from guidang_shared.register.intake.records import decode_item
 from guidang_shared.register.intake.sheets import forget_members
@@ -37,7 +38,10 @@ class Share(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """`going` are the shares of the records that go, and `staying` the other records' parts."""
+    """`going` are the shares of the records that go, and `staying` the other records' parts.
+
+    A row keeps all its columns in the register, so it needs its file only while it is held.
+    """
 
     fate: FileFate
     upload: StoredFile
@@ -49,21 +53,21 @@ class Removal(NamedTuple):
 class Leftover(NamedTuple):
     """What is left of an upload, whose content had this hash, once `removed` is taken out.
 
-    Other records are `bereft` of pages if a file cannot be taken apart. `inseparable` are those
-    that would take them along.
+    A file that cannot be taken apart is `lost` whole, and other records are `bereft` of its pages.
+    `inseparable` are those that would take them along.
     """
 
     file_id: str
     sha256: str
     removed: Removed
     after: Blob | None
+    lost: set[str]
     bereft: set[str]
     inseparable: set[str]
 
 
 def shares_by_upload(scope: Scope, record_ids: Sequence[str]) -> dict[str, list[Share]]:
     found = defaultdict(list)
-    has_parts = exists().where(parts.c.record_id == records.c.id)
     for chunk in chunks(record_ids):
         with scope.read() as connection:
             these = scope.holds(records), among(connection, records.c.id, chunk)
@@ -73,13 +77,23 @@ def shares_by_upload(scope: Scope, record_ids: Sequence[str]) -> dict[str, list[
                 found[row.file_id].append(
                     Share(row.record_id, row.name, pages, False, row.rejected)
                 )
-            rows = select(records).where(*these, records.c.file_id.is_not(None), ~has_parts)
-            for row in connection.execute(rows):
-                source = decode_item(row.rejected, row.content).source
-                found[row.file_id].append(
-                    Share(row.id, source.file if source else None, None, True)
-                )
+            for file_id, share in _rows(connection, *these):
+                found[file_id].append(share)
     return found
+
+
+def _rows(connection: Connection, *which: ColumnElement[bool]) -> Iterator[tuple[str, Share]]:
+    """Those of these records that are rows of a catalogue, each after its upload's id."""
+    has_parts = exists().where(parts.c.record_id == records.c.id)
+    rows = select(records).where(*which, records.c.file_id.is_not(None), ~has_parts)
+    for row in connection.execute(rows).all():
+        source = decode_item(row.rejected, row.content).source
+        yield row.file_id, Share(row.id, source.file if source else None, None, True)
+
+
+def _held_rows(connection: Connection, file_id: str) -> list[Share]:
+    held = _rows(connection, records.c.file_id == file_id, is_held(records.c.id))
+    return [share for _, share in held]
 
 
 def _pages(first: int, last: int | None) -> range | None:
@@ -110,7 +124,9 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
         ]
         if not staying and doomed.issuperset(connection.scalars(some).all()):
             return Removal("deleted", upload, {whole: None}, going, staying)
+        held = [one for one in _held_rows(connection, file_id) if one.record_id not in doomed]
     shared = {one.name for one in staying}
+    staying += [one._replace(name=one.name or whole) for one in held]
     blanked: dict[str, set[int]] = defaultdict(set)
     gone = set()
     for one in going:
@@ -140,7 +156,8 @@ def take_out(removal: Removal) -> Leftover:
     # With no cause, it is packing the ZIP file again that loses a member.
     inseparable = {one.record_id for one in causes or removal.going} if harmed else set()
     bereft = set().union(*harmed.values())
-    return Leftover(removal.upload.id, original.content.sha256, removed, after, bereft, inseparable)
+    sha256 = original.content.sha256
+    return Leftover(removal.upload.id, sha256, removed, after, lost, bereft, inseparable)
 
 
 @contextmanager
@@ -189,6 +206,8 @@ def check_unjoined(connection: Connection, batch_id: str) -> None:
 
 
 def replace_file(connection: Connection, file: Leftover) -> None:
+    """Under `lock_register`, since a hold may have come after the `file` was worked out."""
+    _check_no_hold_on(connection, file)
     this, its_content = files.c.id == file.file_id, file_contents.c.id == file.file_id
     if file.after is not None:
         unchanged = update(files).where(this, files.c.sha256 == file.sha256)
@@ -204,6 +223,16 @@ def replace_file(connection: Connection, file: Leftover) -> None:
     connection.execute(update(files).where(this).values(state="deleted"))
     has_records = exists().where(records.c.file_id == file.file_id)
     connection.execute(delete(files).where(this, ~has_records))
+
+
+def _check_no_hold_on(connection: Connection, file: Leftover) -> None:
+    rows = {
+        one.record_id
+        for one in _held_rows(connection, file.file_id)
+        if file.after is None or enclosing_names(one.name or "") & file.lost
+    }
+    for chunk in chunks(sorted(file.bereft | rows)):
+        check_unheld(connection, among(connection, records.c.id, chunk))
 
 
 def collision() -> Conflict:

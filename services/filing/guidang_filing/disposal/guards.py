@@ -31,7 +31,8 @@ CAUSES: dict[Obstacle, Message] = {
     "held": say("obstacle_held", "It is under a hold"),
     "proposed": say("obstacle_proposed", "It is in another proposal"),
     "shared_file": say(
-        "obstacle_shared_file", "Its file also holds a record that stays, and cannot be taken apart"
+        "obstacle_shared_file",
+        "Its file cannot be taken apart, and also holds a record that stays or a row under a hold",
     ),
     "rejected": say("obstacle_rejected", "The proposal was rejected"),
     "withdrawn": say("obstacle_withdrawn", "The proposal was withdrawn"),

@@ -125,8 +125,6 @@ def delete_record(
             raise NotFound("no_document", "No document {id}", id=record_id)
         batch_id, owner = found
         check_at_rest(connection, [record_id])
-        for file in leftovers:
-            check_unheld(connection, records.c.id.in_(file.bereft))
         _stop_work(connection, bundles.c.first_id == record_id)
         code = connection.scalar(select(results.c.archival_code).where(results.c.id == record_id))
         log_event(

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from guidang_shared.errors import Conflict
-from guidang_shared.register.schema import Id, Serial, metadata, records
+from guidang_shared.register.schema import Id, Serial, metadata, records, results
 
 Action = Literal["extend", "keep", "destroy"]
 # Why a record cannot be disposed of, or was left out.
@@ -148,10 +148,11 @@ def close_items(
 def check_unheld(connection: Connection, which: ColumnElement[bool]) -> None:
     """Before records are deleted or replaced. `which` is a condition on `records`."""
     if held := connection.scalars(select(records.c.id).where(which, is_held(records.c.id))).all():
+        title = connection.scalar(select(results.c.title).where(results.c.id == held[0]))
         raise Conflict(
             "held",
-            "{records:,} of the records are under a hold, such as {id}; nothing of them is "
-            "removed until it is lifted", records=len(held), id=held[0],
+            "It would remove what belongs to {records:,} records under a hold, such as {name}; "
+            "lift the hold first", records=len(held), name=title or held[0],
         ).with_members(records=len(held), ids=held[:100])  # fmt: skip
 
 
