@@ -6,6 +6,7 @@ import pty
 import random
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -19,12 +20,15 @@ import redis
 import urllib3
 
 from guidang.stack.private_redis import find_redis_server
-from guidang_shared.errors import GuidangError
+from guidang.stack.start import await_register
+from guidang_shared.errors import BadInput, GuidangError
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.requirements import check_redis
+from guidang_shared.register import requirements
 from guidang_shared.register.database import Register
 from guidang_shared.register.migrate import migrate, upgrade
 from guidang_shared.roles import MAIN_ROLES
+from guidang_shared.settings import Settings
 from harness.servers import eventually, free_port, postgres_program
 from harness.stacks import GUIDANG, TOKEN, ServedStack, SplitStack, clean_environment
 
@@ -109,6 +113,16 @@ def test_a_database_in_another_encoding_is_refused(postgres, tmp_path, encoding)
     sql(url, f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
     said = refusal(tmp_path, "serve", database_url=f"{url}_other")
     assert encoding in said and "createdb -E UTF8" in said
+
+
+def test_a_database_that_is_too_old_is_refused_with_both_versions(postgres, tmp_path, monkeypatch):
+    monkeypatch.setattr(requirements, "OLDEST_SQLITE", (3, 999))
+    monkeypatch.setattr(requirements, "OLDEST_POSTGRES", 99)
+    with pytest.raises(BadInput, match=rf"SQLite {sqlite3.sqlite_version}, and 3\.999 or later"):
+        await_register(Settings(data=tmp_path))
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(BadInput, match=r"PostgreSQL \d\d; upgrade it to 99 or later"):
+        await_register(Settings(data=tmp_path, database_url=postgres.new_database()))
 
 
 def test_a_roles_missing_rights_are_named_with_the_statement_that_gives_them(postgres, tmp_path):

@@ -27,12 +27,18 @@ from sqlalchemy import (
 )
 
 from guidang_shared.errors import BadInput, Conflict, Unavailable
+from guidang_shared.register.requirements import check_postgres_version, check_sqlite_version
 from guidang_shared.runtime.stores import Store
 from guidang_shared.settings import Settings
 
 WAIT_SECONDS = 10
-# A frozen process must not keep its row locks. No query here runs as long as compiling it takes.
-_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=5000 -c lock_timeout=10000 -c jit=off"
+# A frozen process must not keep its row locks.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=5000 -c lock_timeout=10000"
+
+# Without an adapter of their own, the driver searches for one for each value of these types.
+sqlite3.register_adapter(bytes, bytes)
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), lambda _: None)
 
 
 class Register:
@@ -64,12 +70,14 @@ class Register:
             raise BadInput(
                 "no_postgres_extra", "PostgreSQL needs guidang's `postgres` extra"
             ) from None
+        event.listen(self.engine, "connect", _configure_postgres)
 
     @classmethod
     def of(cls, settings: Settings) -> "Register":
         return cls(settings.register_url, settings.webhooks, settings.files_url)
 
     def _open_sqlite(self, path: Path, options: dict[str, Any]) -> None:
+        check_sqlite_version()
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
@@ -197,6 +205,13 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
         "PRAGMA page_size = 8192; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 4000;"
         "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = ON;"
     )
+
+
+def _configure_postgres(connection: Any, _: object) -> None:
+    check_postgres_version(connection.info.server_version // 10_000)
+    # No query here runs as long as compiling it takes.
+    connection.execute("SET jit = off")
+    connection.commit()
 
 
 def holds_bytes(connection: Connection, column: Column[bytes], part: bytes) -> ColumnElement[bool]:

@@ -1,10 +1,15 @@
-"""Whether a PostgreSQL database can do what guidang needs of it."""
+"""Whether a database can do what guidang needs of it."""
+
+import sqlite3
 
 from sqlalchemy import Connection, text
 
 from guidang_shared.errors import BadInput
 
 _FIRST_RELEASE = "0002"
+# The first with RETURNING and DROP COLUMN.
+OLDEST_SQLITE = (3, 35)
+OLDEST_POSTGRES = 12
 
 _FACTS = text(
     """SELECT current_setting('server_encoding') AS encoding, current_user AS role,
@@ -19,6 +24,25 @@ _IN_PUBLIC = text(
     """SELECT count(*) = 3 FROM information_schema.tables
     WHERE table_schema = 'public' AND table_name IN ('alembic_version', 'facts', 'bundles')"""
 )
+
+
+def check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise BadInput(
+            "sqlite_too_old",
+            "This Python has SQLite {found}, and {needed} or later is needed; install guidang's "
+            "bundle, which has its own, or name a PostgreSQL database in GUIDANG_DATABASE_URL",
+            found=sqlite3.sqlite_version, needed=".".join(map(str, OLDEST_SQLITE)),
+        )  # fmt: skip
+
+
+def check_postgres_version(major: int) -> None:
+    if major < OLDEST_POSTGRES:
+        raise BadInput(
+            "postgres_too_old",
+            "This is PostgreSQL {found}; upgrade it to {needed} or later",
+            found=major, needed=OLDEST_POSTGRES,
+        )  # fmt: skip
 
 
 def check_database(connection: Connection) -> None:
