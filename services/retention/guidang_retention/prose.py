@@ -1,7 +1,7 @@
 """What the chances of the prose clauses say of a record's period, and when a person must look."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from msgspec import Struct
@@ -54,6 +54,9 @@ class ProseSchedule:
         self._evidence = [ClauseEvidence(clause.id, clause.period) for clause in clauses]
         self._in_period = outcomes.in_period[: len(clauses)].T
         self._has_event = np.array([bool(clause.event) for clause in clauses])
+        self._is_importance_pair = cache(
+            lambda first, second: is_importance_pair(clauses[first], clauses[second])
+        )
 
     def read(self, matched: Matched) -> Iterator[Reading]:
         matcher, outcomes, chances = self._matcher, self._outcomes, matched.chances
@@ -93,10 +96,9 @@ class ProseSchedule:
             return NOT_TO_BE_FILED
         if is_sure and is_safe:
             return None
-        if len(best) > 1 and chances[0] + chances[1] >= _ONLY_IMPORTANCE:
-            clauses = self._outcomes.clauses
-            if is_importance_pair(clauses[best[0]], clauses[best[1]]):
-                return _IMPORTANCE
+        has_two_leaders = len(best) > 1 and chances[0] + chances[1] >= _ONLY_IMPORTANCE
+        if has_two_leaders and self._is_importance_pair(best[0], best[1]):
+            return _IMPORTANCE
         return _MAY_BE_PERMANENT if is_sure else low_confidence("retention")
 
 
