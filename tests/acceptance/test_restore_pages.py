@@ -16,7 +16,15 @@ def number(stack, title):
     stack.client.call("POST", "/v1/jobs/number?wait=60", {"pattern": "{year}-{item}"})
 
 
-def test_an_admin_corrects_the_last_codes_and_the_tokens_before_anyone_goes_on(browser, tmp_path):
+@pytest.mark.parametrize(
+    "ends",
+    [[(Stalled.cut, "连接不上"), (Stalled.deliver, "已确认")],
+     [(Stalled.lose_answer, "连接不上"), (Stalled.deliver, "小王")]],
+    ids=["request lost", "answer lost"],
+)  # fmt: skip
+def test_an_admin_corrects_the_last_codes_and_the_tokens_before_anyone_goes_on(
+    browser, tmp_path, ends
+):
     with closing(ServedStack(tmp_path)) as first:
         tokens = {
             name: first.client.call("POST", "/v1/tokens", {"name": name, "role": "reviewer"})
@@ -45,7 +53,7 @@ def test_an_admin_corrects_the_last_codes_and_the_tokens_before_anyone_goes_on(b
         click(admin, "添加一个系列")
         admin.keyboard.type("2007-0003")
         admin.locator("tr", has_text="小王").get_by_label("停用").check()
-        for end, outcome in ((Stalled.cut, "连接不上"), (Stalled.deliver, "已确认")):
+        for end, outcome in ends:
             confirming = Stalled(admin, "restore/confirm")
             click(admin, "核对完毕")
             expect(admin.locator("dialog")).to_contain_text("2006-00072007-0003停用令牌：小王")
