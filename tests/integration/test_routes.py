@@ -174,3 +174,33 @@ def test_a_route_admits_its_roles_and_no_other(stack, tokens, route, allowed):
     assert {role for role, status in statuses.items() if status != 403} == set(allowed.split())
     assert not {401, 500} & set(statuses.values())
     assert [stack.request(*asked, token).status_code for token in ("", "wrong")] == [401, 401]
+
+
+def test_the_openapi_file_has_the_senders_parameters_beside_their_key(stack):
+    paths = stack.get("/openapi.json")["paths"]
+    named = {
+        path: {one["name"] for one in paths[f"/v1/{path}"]["post"]["parameters"]}
+        for path in ("documents", "batches")
+    }
+    assert named == {
+        "documents": {"wait", "join", "Idempotency-Key"},
+        "batches": {"wait", "join", "split", "example", "name", "Idempotency-Key"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [("fond", "fonds"), ("Fonds", "fonds"), ("spilt", "split"), ("examples", "example"),
+     ("wiat", "wait")],
+)  # fmt: skip
+def test_a_misspelt_parameter_is_refused_before_anything_is_stored(stack, name, meant):
+    before = stack.get("/v1/batches")
+    response = stack.request("POST", f"/v1/batches?{name}=1", json=[{"title": "通知"}])
+    assert (response.status_code, response.json["params"]) == (422, {"name": name, "meant": meant})
+    assert stack.get("/v1/batches") == before
+    assert stack.request("POST", f"/v1/batches?{name}=1", "wrong").status_code == 401
+
+
+def test_that_holds_where_the_path_has_an_id_and_other_names_are_ignored(stack):
+    assert stack.request("GET", f"/v1/tasks/{'0' * 26}?wiat=1").status_code == 422
+    assert stack.request("GET", "/v1/batches?_=17&utm_source=oa").status_code == 200

@@ -9,6 +9,7 @@ from marshmallow import Schema, fields
 
 from guidang_gateway.access import any_role
 from guidang_gateway.bodies import FORM_FIELDS
+from guidang_gateway.misspellings import refuse_misspelt_parameters
 from guidang_gateway.views import as_json
 
 _TEMPLATE = "#/components/schemas/{name}"
@@ -18,6 +19,7 @@ _FONDS = {
     "schema": {"type": "string"},
     "description": "The code of a fonds; without it, the default one",
 }
+_KEY = {"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}
 _NO_FONDS = ("/v1/fonds", "/v1/me", "/v1/tokens", "/v1/restore", "/v1/register")
 _components: dict[str, Any] = {}
 
@@ -70,10 +72,14 @@ def register_api(app: Flask, version: str, blueprints: list[Blueprint]) -> None:
     for path, item in document["paths"].items():
         if path.startswith("/v1/") and not path.startswith(_NO_FONDS):
             item.setdefault("parameters", []).append(_FONDS)
+    # Given to `doc`, it would take the place of the route's query parameters.
+    for path in ("/v1/documents", "/v1/batches"):
+        document["paths"][path]["post"]["parameters"].append(_KEY)
     document["components"]["schemas"] |= _components
     # flask-smorest would describe errors as plain JSON.
     for error in document["components"]["responses"].values():
         error["content"] = {"application/problem+json": error["content"]["application/json"]}
+    refuse_misspelt_parameters(app, document["paths"])
     app.add_url_rule("/openapi.json", "openapi", any_role(lambda: as_json(document)))
 
 

@@ -28,7 +28,6 @@ from guidang_shared.uploads import grouping_for
 
 blueprint = Blueprint("intake", __name__, url_prefix="/v1", description="Send documents")
 
-_KEY = {"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}
 _ACCEPTED = returns(Accepted, "Stored, and waiting for its result")
 
 
@@ -41,7 +40,6 @@ class SentRecords(Struct):
 @allow("intake", "reviewer")
 @blueprint.arguments(DocumentQuery(), location="query", as_kwargs=True)
 @blueprint.doc(
-    parameters=[_KEY],
     requestBody={
         "required": True,
         "content": {
@@ -78,7 +76,6 @@ def find_documents(source_id: str, limit: int, cursor: str = "") -> Response:
 @allow("intake", "reviewer")
 @blueprint.arguments(BatchQuery, location="query", as_kwargs=True)
 @blueprint.doc(
-    parameters=[_KEY],
     requestBody={
         "required": True,
         "content": {
