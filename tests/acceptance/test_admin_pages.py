@@ -108,6 +108,8 @@ def test_each_held_count_leads_to_its_records(stack, page):
         expect(figure.locator("b")).to_have_text(str(size))
         figure.click()
         expect(page.locator(".entry")).to_have_count(size)
+        marked = page.locator(".entry .tag", has_text="示例")
+        expect(marked).to_have_count(size if label == "示例" else 0)
     page.goto(f"{stack.url}/#start?batch={example}")
     expect(page.locator(".batches [aria-current=true]")).to_contain_text("〔示例〕demo")
     expect(page.locator("p.warning")).to_contain_text("永远不会编号")

@@ -50,11 +50,12 @@ def at_revision(record: Record) -> RecordAtRevision:
 
 
 class Queue(Struct):
-    """`total` is given on the first page."""
+    """`total` is given on the first page. `examples` are the ids of those for practice."""
 
     records: list[RecordAtRevision]
     total: int | None
     next: str | None
+    examples: list[str]
 
 
 class Alike(RecordAtRevision):
@@ -116,7 +117,8 @@ def get_records(limit: int, cursor: str | None = None, **which: Any) -> Response
     """List finished records"""
     page = search.find_page(scope(), Filter(**which), cursor, limit)
     seen = list(map(at_revision, page.records))
-    return as_json(Queue(seen, page.total, page.next))
+    examples = search.examples_among(scope(), [record.id for record in page.records])
+    return as_json(Queue(seen, page.total, page.next, examples))
 
 
 @blueprint.get("/records/counts")

@@ -1,6 +1,7 @@
 """Filters on finished records, and the review queue."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ from sqlalchemy import (
 from guidang_shared.errors import BadInput
 from guidang_shared.fields.catalogue_columns import read_year
 from guidang_shared.records import Record
+from guidang_shared.register.database import among
 from guidang_shared.register.review.copies import IS_ARCHIVAL, IS_DESTROYED, TO_BE_FILED, copy_ids
 from guidang_shared.register.review.loading import load_records
 from guidang_shared.register.schema import batches, categories, drawn_records, records, results
@@ -178,6 +180,12 @@ def find_page(scope: Scope, which: Filter, cursor: str | None, limit: int) -> Pa
         last_id, place, total = rows[limit - 1]
         total = None if cursor else total or count(connection, matching)
     return Page(found, total, f"{place!r}_{last_id}")
+
+
+def examples_among(scope: Scope, record_ids: Sequence[str]) -> list[str]:
+    with scope.read() as connection:
+        these = scope.holds(results), among(connection, _row.id, record_ids)
+        return list(connection.scalars(select(_row.id).where(*these, ~IS_NO_EXAMPLE)))
 
 
 def _order(which: Filter) -> ColumnElement[float]:

@@ -268,10 +268,10 @@ export class Queue {
     fill(this.heading, h("b", `${name} ${count(this.#total)}${this.filter.status === REPLIES && this.#next ? "+" : ""}`), order);
   }
 
-  #add({ records, next }) {
+  #add({ records, next, examples = [] }) {
     this.#next = next;
     for (const seen of records.filter(({ record }) => !this.#rows.has(record.id))) {
-      const row = this.#newRow(seen);
+      const row = Object.assign(this.#newRow(seen), { isExample: examples.includes(seen.record.id) });
       this.#rows.set(seen.record.id, row);
       this.element.append(this.#draw(row));
     }

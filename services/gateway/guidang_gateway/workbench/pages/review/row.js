@@ -26,13 +26,14 @@ function note(record, holder) {
   return h("span.sureness", record.decided ? `✓ ${record.decided.by}` : record.category && percent(sureness, 0));
 }
 
-export function drawRow({ seen: { record, request }, holder, element }, withStatus) {
+export function drawRow({ seen: { record, request }, holder, element, isExample }, withStatus) {
   element.classList.toggle("held", Boolean(holder));
   return fill(
     element,
     h("span.caption", captionOf(record)),
     h("span.labels", labelsOf(record)),
     h("span.facts",
+      isExample && h("span.tag.status", t("示例", "Example")),
       (withStatus || Boolean(record.destroyed_at)) && statusTag(record),
       said(errorOf(record)) ?? (request ? t("请示：", "Request: ") + captionOf(request.record) : factsOf(record))),
     note(record, holder),
