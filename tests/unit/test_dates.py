@@ -85,3 +85,14 @@ def test_without_a_day_the_clock_decides_what_is_in_the_future():
     today = datetime.date.today()
     assert is_plausible(f"{today:%Y%m%d}")
     assert not is_plausible(f"{today + datetime.timedelta(days=5):%Y%m%d}")
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [("2015-12-31T16:00:00.000Z", "20160101"), ("2015-12-31T16:00:00.000+00:00", "20160101"),
+     ("2015-12-31 23:30 UTC", "20160101"), ("2015-12-31T15:59:59Z", "20151231"),
+     ("2015-12-31T16:00:00+08:00", "20151231"), ("2015-12-31T16:00:00", "20151231"),
+     ("2015-02-30T16:00:00Z", None)],
+)  # fmt: skip
+def test_a_time_in_utc_gives_its_day_in_china(text, date):
+    assert parse_date(text) == date

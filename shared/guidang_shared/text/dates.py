@@ -37,6 +37,10 @@ _COMPACT = re.compile(rf"(\d{{4}})(\d\d)(?:(\d\d)(?:T?\d{{6}}Z?|{_TIME}))?(?:\.0
 _YEAR_LAST = re.compile(rf"(\d\d?){_SEPARATOR}(\d\d?){_SEPARATOR}(\d{{4}}){_TIME}")
 _ENGLISH = re.compile(r"(?:(\d\d?)[- ])?([A-Za-z]{3})[a-z]*\.?[- ](?:(\d\d?),? )?(\d{4})")
 _EXCEL_SERIAL = re.compile(r"([1-6]\d{4})(?:\.\d+)?")
+_UTC_EVENING = re.compile(
+    r"([0-9]{4}-(?!00)[0-9]{2}-(?!00)[0-9]{2})[T ](?:1[6-9]|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?"
+    r" ?(?:Z|UTC|GMT|(?:UTC|GMT)?\+00:?(?:00)?)"
+)
 _RANGE_MARK = re.compile("[-—–~至到]+")
 
 
@@ -86,6 +90,9 @@ def _parse_text(text: str) -> str | None:
 
 
 def _parse_one(text: str) -> str | None:
+    # Programs write a day's start in China as 16:00 UTC of the day before.
+    if (found := _UTC_EVENING.fullmatch(text)) and (in_utc := _parse_one(found[1])):
+        return f"{datetime.date.fromisoformat(in_utc) + datetime.timedelta(1):%Y%m%d}"
     if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
         return _from_parts(full_year(found[1]), found[2], found[3])
     if found := _CHINESE.fullmatch(text):
