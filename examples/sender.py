@@ -77,12 +77,14 @@ def apply(office: sqlite3.Connection, change: dict[str, Any]) -> None:
     elif record := change["record"]:
         state = "to review" if record["review"] else record["state"]
         category, retention = record["category"] or {}, record["retention"] or {}
+        # A paper has no record if the answer was lost, or it could not be sent after a restore.
         office.execute(
-            "UPDATE papers SET state = ?, category = ?, period = ?, archival_code = ? "
-            "WHERE record = ?",
+            "UPDATE papers SET state = ?, category = ?, period = ?, archival_code = ?, record = ? "
+            "WHERE record = ? OR (record IS NULL AND id = ?)",
             (
                 "destroyed" if "destroyed_at" in record else state, category.get("name"),
                 retention.get("period"), record.get("archival_code"), change["id"],
+                change["id"], change["source_id"],
             ),
         )  # fmt: skip
 

@@ -80,6 +80,10 @@ def test_the_example_sender_keeps_its_table_in_step_even_through_a_restore(tmp_p
     assert stack.run("restore", tmp_path / "backup").returncode == 0
     with closing(ServedStack(tmp_path / "stack")) as stack, closing(office):
         assert stack.run("resume", "--yes").returncode == 0
+        # A paper that cannot be sent again just then still gets its results.
+        (tmp_path / "OA-1").rename(tmp_path / "away")
+        run()
+        (tmp_path / "away").rename(tmp_path / "OA-1")
         assert settled() == before
         assert stack.client.call("GET", "/v1/records")["total"] == 3
         (record,) = stack.client.call("GET", "/v1/documents?source_id=OA-3")["records"]
