@@ -2,7 +2,6 @@
 
 import shutil
 import zipfile
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePosixPath
@@ -15,7 +14,7 @@ from guidang_reader.formats import Format
 from guidang_reader.items.stacks import ParsedFile
 from guidang_reader.limits import PARSER_SECONDS
 from guidang_reader.papers import parse_file
-from guidang_reader.zips import numbered
+from guidang_reader.zips import DistinctNames
 from guidang_shared.documents import Part, PartRole
 from guidang_shared.errors import BadInput, NotFound
 from guidang_shared.pages import Page
@@ -86,12 +85,11 @@ class RecordPages:
         return f"{path.stem} ({span}){path.suffix}", pages
 
     def write_zip(self, out: IO[bytes]) -> None:
-        seen: Counter[str] = Counter()
+        names = DistinctNames()
         with zipfile.ZipFile(out, "w") as archive:
             for own in self.files:
                 name, content = self.content(own)
-                seen[name := name.replace("\\", "_")] += 1
-                with archive.open(numbered(name, seen[name]), "w") as member:
+                with archive.open(names.take(name.replace("\\", "_")), "w") as member:
                     shutil.copyfileobj(content.open(), member)
 
     def _recognised(self, file_id: str, name: str, numbers: Sequence[int | None]) -> ParsedFile:

@@ -1,14 +1,13 @@
 """Finding a file by its name, inside the ZIP files and e-mails of an upload."""
 
 import weakref
-from collections import Counter
 from functools import lru_cache, partial
 
 from guidang_reader.formats import Format, binary_format
 from guidang_reader.limits import PARSER_SECONDS
 from guidang_reader.mail import read_mail
 from guidang_reader.parsing import parsers
-from guidang_reader.zips import File, Unpacking, inside, numbered
+from guidang_reader.zips import DistinctNames, File, Unpacking, inside
 from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.runtime.blobs import Blob, MemoryBlob
@@ -17,13 +16,12 @@ from guidang_shared.runtime.blobs import Blob, MemoryBlob
 def open_mail(name: str, file: Blob) -> tuple[Document, list[File]]:
     """The message and its attachments."""
     mail = parsers.call(read_mail, file.whole(), seconds=PARSER_SECONDS)
-    seen: Counter[str] = Counter()
-    attachments = []
-    for own_name, content in mail.attachments:
-        seen[own_name := own_name.replace("/", "_")] += 1
-        path = numbered(own_name, seen[own_name])
-        attachments.append(File(inside(name, path), partial(MemoryBlob, content)))
-    return mail.message, attachments
+    named = [(own_name.replace("/", "_"), content) for own_name, content in mail.attachments]
+    names = DistinctNames(path for path, _ in named)
+    return mail.message, [
+        File(inside(name, names.take(path)), partial(MemoryBlob, content))
+        for path, content in named
+    ]
 
 
 class Upload:

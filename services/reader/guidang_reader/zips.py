@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -82,10 +82,10 @@ class Unpacking:
 def _member_paths(members: list[zipfile.ZipInfo]) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     """Each entry under the path that a document's source gives it, in order of name."""
     paths = [path.replace("\\", "/") for path in member_names(members)]
-    seen: Counter[str] = Counter()
+    names = DistinctNames(path.lstrip("/") for path in paths)
     for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0]):
-        seen[path := path.lstrip("/")] += 1
-        yield path if path.endswith("/") else numbered(path, seen[path]), member
+        path = path.lstrip("/")
+        yield path if path.endswith("/") else names.take(path), member
 
 
 def _clutter_in(path: str) -> str | None:
@@ -95,8 +95,26 @@ def _clutter_in(path: str) -> str | None:
     return "/".join(names[: next(found, 0)]) or None
 
 
-def numbered(path: str, count: int) -> str:
+class DistinctNames:
     """A ZIP file may hold one name twice, and a source must name one file."""
+
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self._taken, self._asked = set(reserved), Counter[str]()
+        self._made: set[str] = set()
+
+    def take(self, path: str) -> str:
+        """The path itself the first time, and then numbered, but never as a reserved one."""
+        self._asked[path] += 1
+        own = path
+        if self._asked[path] > 1 or path in self._made:
+            while (own := numbered(path, self._asked[path])) in self._taken:
+                self._asked[path] += 1
+            self._made.add(own)
+        self._taken.add(own)
+        return own
+
+
+def numbered(path: str, count: int) -> str:
     suffix = PurePosixPath(path).suffix
     return path if count == 1 else f"{path.removesuffix(suffix)} ({count}){suffix}"
 
