@@ -246,6 +246,22 @@ def test_regrouping_heeds_colleagues_decisions_and_numbers(stack):
     assert regroup(stack, items, confirm_reviewed=True).json["code"] == "numbered"
 
 
+def test_a_replay_never_answers_with_the_id_of_a_record_that_was_joined_to_another(stack):
+    def post(title):
+        sent = {
+            "data": form(a_pdf=pdf([notice(1, title)])),
+            "headers": {"Idempotency-Key": title.encode().hex()},
+        }
+        return stack.request("POST", "/v1/documents", **sent)
+
+    first, second = (post(title).json["id"] for title in (HOLIDAY, SHARES))
+    stack.finish_documents()
+    undo = regroup(stack, [item((first, 1), (second, 1))]).json["undo"]
+    assert (post(HOLIDAY).json["id"], post(SHARES).status_code) == (first, 410)
+    regroup(stack, undo)
+    assert post(SHARES).json["id"] == second
+
+
 def test_a_reply_is_joined_to_its_request_from_another_batch_and_deleted_with_it(stack):
     asked = "关于购置消防车的请示"
     earlier = send(stack, {"请示.pdf": pdf([notice(7, asked), notice(8, SAFETY)])}, split=True)

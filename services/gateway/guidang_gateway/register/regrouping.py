@@ -22,7 +22,7 @@ from guidang_shared.register.intake.records import chunk_of, insert_records, par
 from guidang_shared.register.intake.stacks import forget_failures
 from guidang_shared.register.review.changes import lock_records
 from guidang_shared.register.review.loading import load_records
-from guidang_shared.register.schema import batches, files, parts, records, stacks
+from guidang_shared.register.schema import batches, files, idempotency_keys, parts, records, stacks
 from guidang_shared.register.scope import Scope
 from guidang_shared.register.work.bundles import add_bundles, new_bundle
 from guidang_shared.register.work.results import count_in_batch
@@ -58,6 +58,10 @@ def regroup(
         for record_id, batch_id in homes.items():
             remove_records(scope.register, connection, batch_id, records.c.id == record_id)
         new_ids = _ids_for(connection, uploads, items)
+        # A replay must not answer with an id that has gone, and an undoing brings one back.
+        theirs = idempotency_keys.c.task_id.in_([*revisions, *new_ids])
+        is_gone = idempotency_keys.c.task_id.not_in(new_ids)
+        connection.execute(update(idempotency_keys).where(theirs).values(deleted=is_gone))
         for record_id, item in zip(new_ids, items, strict=True):
             _add(scope, connection, record_id, uploads[item.pages[0].file_id], _parts(item.pages))
         for batch_id in batch_ids:
