@@ -76,6 +76,7 @@ class Rejected(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str | None = None
     source: Source | None = None
     columns: dict[str, Any] | None = None
+    metadata: dict[str, Any] | None = None
 
     @property
     def error(self) -> str:

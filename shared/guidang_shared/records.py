@@ -207,4 +207,5 @@ def failed_record(record_id: str, rejected: Rejected) -> Record:
     return Record(
         record_id, rejected.id, "failed", None, Fields(), None, None, [],
         error=rejected.error, error_message=rejected.message, source=rejected.source,
+        metadata=rejected.metadata,
     )  # fmt: skip

@@ -204,3 +204,45 @@ def test_a_misspelt_parameter_is_refused_before_anything_is_stored(stack, name, 
 def test_that_holds_where_the_path_has_an_id_and_other_names_are_ignored(stack):
     assert stack.request("GET", f"/v1/tasks/{'0' * 26}?wiat=1").status_code == 422
     assert stack.request("GET", "/v1/batches?_=17&utm_source=oa").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "path", ["jobs/number?year=2018", "batches?fondsCode=0197", "documents?example=true"]
+)
+def test_a_request_that_writes_takes_no_unknown_parameter(stack, path):
+    assert stack.request("POST", f"/v1/{path}", json={}).json["code"] == "unknown_parameter"
+
+
+def post_form(stack, field, head, value, file=b"%PDF-1.7 damaged"):
+    parts = [(f'name="{field}"{head}', value), ('name="file"; filename="a.pdf"', file)]
+    body = b"".join(
+        f"--edge\r\nContent-Disposition: form-data; {about}\r\n\r\n".encode() + content + b"\r\n"
+        for about, content in parts
+    )
+    media = "multipart/form-data; boundary=edge"
+    return stack.request("POST", "/v1/documents", data=body + b"--edge--", content_type=media).json
+
+
+def test_a_form_field_is_read_as_it_was_meant_or_refused(stack):
+    assert post_form(stack, "title", "", "关于食堂的通知".encode("gbk"))["code"] == "form_encoding"
+    assert post_form(stack, "metadata", '; filename="blob"', b"{}")["code"] == "field_as_file"
+
+
+def test_a_file_that_fails_keeps_its_metadata(stack):
+    sent = post_form(stack, "metadata", "", b'{"flow": 7}')["id"]
+    stack.finish_documents()
+    record = stack.get(f"/v1/tasks/{sent}")
+    assert (record["state"], record["metadata"]) == ("failed", {"flow": 7})
+
+
+def test_a_practice_batchs_key_does_not_stand_for_the_real_one(stack):
+    request = {"json": [{"title": "通知"}], "headers": {"Idempotency-Key": "practice"}}
+    assert stack.request("POST", "/v1/batches?example=true", **request).status_code == 202
+    assert stack.request("POST", "/v1/batches", **request).json["code"] == "key_reused"
+
+
+def test_the_openapi_file_lets_a_generated_client_send_several_files(stack):
+    response = stack.request("GET", "/openapi.json")
+    form = response.json["paths"]["/v1/documents"]["post"]["requestBody"]["content"]
+    assert form["multipart/form-data"]["schema"]["properties"]["file"]["type"] == "array"
+    assert '"items":false' not in response.text

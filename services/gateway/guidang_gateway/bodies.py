@@ -168,6 +168,11 @@ def _name(upload: FileStorage) -> str:
 
 
 def _check_form(known: Sequence[str], lists: Sequence[str]) -> None:
+    if misplaced := sorted(request.files.keys() & {*known, *FORM_FIELDS, "metadata"}):
+        raise BadInput(
+            "field_as_file", "The form field `{name}` is sent as a file; send it as text, with no "
+            "file name", name=misplaced[0],
+        )  # fmt: skip
     for name, values in request.form.lists():
         if name not in known:
             takes = ", ".join(("file", *known))
@@ -179,6 +184,11 @@ def _check_form(known: Sequence[str], lists: Sequence[str]) -> None:
         if len(values) > 1 and name not in lists:
             raise BadInput(
                 "repeated_form_field", "The form field `{name}` is given more than once", name=name
+            )
+        # Werkzeug has put this character for the bytes that are not UTF-8.
+        if any("\N{REPLACEMENT CHARACTER}" in value for value in values):
+            raise BadInput(
+                "form_encoding", "The form field `{name}` is garbled; send it as UTF-8", name=name
             )
 
 

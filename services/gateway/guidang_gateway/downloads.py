@@ -14,7 +14,9 @@ from guidang_gateway.workbench.schemes import scheme_of
 from guidang_shared.register.review.loading import Entry
 from guidang_shared.tables.result_sheet import write_results
 
-A_FILE = {200: {"description": "The file", "content": {"application/octet-stream": BINARY}}}
+# Its media type follows the file.
+ANY_MEDIA = {"*/*": BINARY}
+A_FILE = {200: {"description": "The file", "content": ANY_MEDIA}}
 
 # The header also gives the name in ASCII, where a full-width slash becomes a plain one.
 _NOT_IN_FILE_NAMES = frozenset('/\\:*?"<>|／＼')

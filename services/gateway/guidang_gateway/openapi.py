@@ -36,8 +36,21 @@ class ProblemSchema(Schema):
 def shape(kind: Any) -> dict[str, Any]:
     """The JSON schema of a Struct or other type, for a route's documentation."""
     (schema,), components = msgspec.json.schema_components([kind], ref_template=_TEMPLATE)
-    _components.update(components)
+    _components.update(_without_false_items(components))
     return schema
+
+
+def _without_false_items(schema: Any) -> Any:
+    """A tuple's `maxItems` says the same, and generators of clients cannot read `items: false`."""
+    if isinstance(schema, list):
+        return list(map(_without_false_items, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_false_items(value)
+        for key, value in schema.items()
+        if not (key == "items" and value is False)
+    }
 
 
 def returns(kind: Any, description: str, media: str = "application/json") -> dict[str, Any]:
@@ -47,15 +60,17 @@ def returns(kind: Any, description: str, media: str = "application/json") -> dic
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
-def _form(**properties: dict[str, str]) -> dict[str, Any]:
-    properties = {"file": BINARY["schema"], **properties}
+def _form(file: dict[str, Any], **others: dict[str, str]) -> dict[str, Any]:
+    properties = {"file": file, **others}
     return {"schema": {"type": "object", "required": ["file"], "properties": properties}}
 
 
 _COLUMNS = {"type": "string", "description": 'JSON, such as {"title": "题名"}'}
-FILE = _form()
-FILES = _form(columns=_COLUMNS)
+_SEVERAL = {"type": "array", "items": BINARY["schema"], "minItems": 1}
+FILE = _form(BINARY["schema"])
+FILES = _form(_SEVERAL, columns=_COLUMNS)
 FILE_WITH_FIELDS = _form(
+    _SEVERAL,
     columns=_COLUMNS,
     metadata={"type": "string", "description": "A JSON object"},
     **{name: {"type": "string", "description": "Wins over the file's own"} for name in FORM_FIELDS},

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guidang_gateway.access import allow, any_role, caller, scope
-from guidang_gateway.downloads import result_sheet
+from guidang_gateway.downloads import ANY_MEDIA, result_sheet
 from guidang_gateway.openapi import returns
 from guidang_gateway.progress import visible_batch
 from guidang_gateway.register.batches import Progress, cancel_batch, list_batches
@@ -42,10 +42,17 @@ def get_batches(limit: int, cursor: str | None = None) -> Response:
     return as_json(Batches(found, found[-1].id if len(found) == limit else None))
 
 
+_RESULTS = returns(
+    Record, "One on each line, or a workbook by `format`. `with_input` wraps each line",
+    "application/x-ndjson",
+)  # fmt: skip
+_RESULTS["content"] |= ANY_MEDIA
+
+
 @blueprint.get("/<batch_id>/results")
 @allow("intake", "reviewer")
 @blueprint.arguments(ResultsQuery, location="query", as_kwargs=True)
-@blueprint.doc(responses={200: returns(Record, "One on each line", "application/x-ndjson")})
+@blueprint.doc(responses={200: _RESULTS})
 def get_results(
     batch_id: str, format: Literal["jsonl", "xlsx", "csv"], with_input: bool
 ) -> Response:

@@ -98,6 +98,8 @@ def post_batch(
                 "grouping_needs_files", "`split` and `join` are for files, and not for rows"
             )
         body.vary(grouping)
+    if example:
+        body.vary("example")
     with open_batch(scope(), caller().name, _key()) as batch:
         if not isinstance(batch, OpenBatch):
             for _ in body.files() if body.is_files else body.rows():

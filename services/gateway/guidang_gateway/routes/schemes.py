@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from guidang_gateway.access import allow
 from guidang_gateway.bodies import whole_body
-from guidang_gateway.downloads import A_FILE, download
+from guidang_gateway.downloads import A_FILE, ANY_MEDIA, download
 from guidang_gateway.job_requests import A_JOB, answer_with_job, ask_the_trainer
 from guidang_gateway.openapi import FILE, returns, shape
 from guidang_gateway.views import as_json
@@ -70,7 +70,8 @@ _A_SCHEME = {"required": True, "content": {**_json_of(Sheets), "multipart/form-d
         200: {
             "description": "Its labels, its sheets or its workbook, by `format`",
             "content": {
-                "application/json": {"schema": {"anyOf": [shape(SchemeLabels), shape(Sheets)]}}
+                "application/json": {"schema": {"anyOf": [shape(SchemeLabels), shape(Sheets)]}},
+                **ANY_MEDIA,
             },
         }
     }

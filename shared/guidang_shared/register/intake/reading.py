@@ -163,7 +163,8 @@ def _fail(register: Register, connection: Connection, bundle: Bundle, failure: R
     """The record keeps its parts, and a stack its recognised pages, for when it is retried."""
     connection.execute(delete(bundles).where(bundles.c.first_id == bundle.first_id))
     sent = connection.scalar(select(files.c.form_fields).where(files.c.id == bundle.first_id))
-    failure = replace(failure, id=_with_form_fields(failure, sent).id)
+    named = _with_form_fields(failure, sent)
+    failure = replace(failure, id=named.id, metadata=named.metadata)
     this = update(records).where(records.c.id == bundle.first_id)
     connection.execute(this.values(rejected=True, content=msgspec.json.encode(failure)))
     finished = [(bundle, [failed_record(bundle.first_id, failure)])]
@@ -176,7 +177,7 @@ def _fail(register: Register, connection: Connection, bundle: Bundle, failure: R
 def _with_form_fields(item: Document | Rejected, sent: bytes | None) -> Document | Rejected:
     given = msgspec.json.decode(sent or b"{}", type=Document)
     if isinstance(item, Rejected):
-        return replace(item, id=given.id or item.id)
+        return replace(item, id=given.id or item.id, metadata=given.metadata)
     fields = {name: value for name, value in asdict(given).items() if value}
     if item.metadata and given.metadata:
         fields["metadata"] = item.metadata | given.metadata
