@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from harness.browser import SERIES, Stalled, choose_file, click, press, send, signed_in, visit
 from harness.stacks import ServedStack
-from tests.sample_files import zipped
+from tests.sample_files import notice, pdf, zipped
 
 PARTY = "党委会会议记录"
 
@@ -201,6 +201,39 @@ def test_a_numbered_member_of_a_zip_file_is_deleted_with_fair_warning(stack, pag
     agree(page)
     expect(page.locator("#notices")).to_contain_text("记录已删除")
     assert [one["fields"]["title"] for one in records(stack)] == ["关于防火的通知"]
+
+
+def test_deleting_asks_again_if_another_record_would_lose_its_file(stack, page):
+    def send_with_a_damaged_one(title):
+        members = zipped({"a.txt": f"关于{title}的通知", "坏.txt": "damaged"}, method=0)
+        upload = "来文.zip", members.replace(b"damaged", b"DAMAGED")
+        stack.client.wait(stack.client.submit_files([upload]))
+        return next(one["id"] for one in records(stack) if title in (one["fields"]["title"] or ""))
+
+    send_with_a_damaged_one("防汛")
+    page.goto(f"{stack.url}/#review?status=all&q=防汛")
+    click(page, "删除")
+    agree(page)
+    expect(page.locator("dialog")).to_contain_text(re.compile("失去原件.*坏.txt"))
+    assert len(records(stack)) == 2
+    agree(page)
+    expect(page.locator("#notices")).to_contain_text("记录已删除")
+
+    second = send_with_a_damaged_one("防火")
+    assert "add --shared" in stack.run("delete", second, "--yes").stderr
+    assert stack.run("delete", second, "--yes", "--shared").returncode == 0
+    assert [one["state"] for one in records(stack)] == ["failed", "failed"]
+
+
+def test_a_held_record_says_so_and_the_command_deletes_its_neighbour_in_a_stack(stack, page):
+    pages = pdf([notice(1, "关于防汛的通知"), notice(2, "关于防火的通知")])
+    stack.client.wait(stack.client.submit_files([("一叠.pdf", pages)], split=True))
+    held, other = sorted(one["id"] for one in records(stack))
+    hold = stack.client.call("POST", "/v1/holds", {"records": [held], "reason": "涉诉"})
+    assert "Its pages are blanked" in stack.run("delete", other, "--yes").stdout
+    page.goto(f"{stack.url}/#review?status=all")
+    expect(page.locator("p.warning")).to_contain_text("已冻结")
+    stack.client.call("POST", f"/v1/holds/{hold['id']}/lift", {})
 
 
 def test_training_goes_on_once_its_columns_are_named_and_leaves_a_record_no_category(stack, page):

@@ -4,12 +4,14 @@ import io
 import random
 import zipfile
 from contextlib import closing
+from itertools import islice
 
 import pytest
 from sqlalchemy import update
 
 from guidang_gateway.register import decisions, deletion, lookup
 from guidang_gateway.register.decisions import Ruling
+from guidang_reader import tasks as reader
 from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.jobs import job_store
@@ -18,6 +20,7 @@ from guidang_shared.records import revision_of
 from guidang_shared.register import erasing, schema
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.files import file_of_record
+from guidang_shared.register.intake.records import in_chunks
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.scope import Scope
 from guidang_shared.review.verdicts import Verdict
@@ -61,6 +64,55 @@ def test_a_record_is_taken_out_of_its_zip_file_and_the_others_keep_theirs(stack)
     assert stack.get(f"/v1/batches/{batch}/sheets")["sheets"] == []
     progress = stack.get(f"/v1/tasks/{batch}")
     assert (progress["state"], progress["total"], progress["done"]) == ("done", 2, 2)
+
+
+def test_a_deletion_asks_before_it_takes_another_records_file_along(stack):
+    damaged = zipped({"a.txt": "关于食堂的通知", "b.txt": "damaged"}).replace(b"aged", b"AGED")
+    batch = stack.send(data={"file": (io.BytesIO(damaged), "来文.zip")})
+    (going,) = ids_of(stack, batch)
+    (failed,) = stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]
+    refusal = stack.request("DELETE", f"/v1/records/{going}").json
+    assert (refusal["code"], refusal["ids"]) == ("shared_original", [failed["id"]])
+    assert file_of_record(Scope(stack.register), going).original.content.whole() == damaged
+    assert stack.request("DELETE", f"/v1/records/{going}?confirm_shared=true").status_code == 204
+
+
+def test_and_before_it_keeps_the_rest_of_a_file_from_being_read(stack, monkeypatch):
+    def steps(worker, files):
+        yield [(files[0].id, next(in_chunks(islice(files[0].items(), 2))))]
+        (batch,) = stack.get("/v1/batches")["batches"]
+        stack.request("POST", f"/v1/batches/{batch['id']}/cancel")
+
+    texts = zipped({f"{at}.txt": f"关于食堂第{at}号的通知" for at in range(4)})
+    with monkeypatch.context() as patched:
+        patched.setattr(reader, "_steps", steps)
+        batch = stack.send(data={"file": (io.BytesIO(texts), "来文.zip")})
+    first, _, rest = (
+        one["id"] for one in stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]
+    )
+    assert stack.request("DELETE", f"/v1/records/{first}").json["ids"] == [rest]
+    stack.request("POST", f"/v1/tasks/{batch}/retry")
+    stack.finish_documents()
+    assert len(ids_of(stack, batch)) == 4
+
+
+def test_members_of_one_name_stay_apart_from_one_that_is_named_like_their_number(stack):
+    packed = io.BytesIO()
+    names, texts = (
+        ("1.txt", "1.txt", "1 (2).txt", "z.txt"),
+        [f"关于{one}的通知" for one in "甲乙丙丁"],
+    )
+    with zipfile.ZipFile(packed, "w") as archive, pytest.warns(UserWarning, match="Duplicate"):
+        for name, text in zip(names, texts, strict=True):
+            archive.writestr(name, text)
+    *kept, last = ids_of(stack, stack.send(data={"file": (io.BytesIO(packed.getvalue()), "a.zip")}))
+
+    def files():
+        return [stack.request("GET", f"/v1/records/{one}/file").text for one in kept]
+
+    before = files()
+    assert stack.request("DELETE", f"/v1/records/{last}").status_code == 204
+    assert files() == before and sorted(before) == sorted(texts[:3])
 
 
 def test_a_row_takes_its_catalogue_file_along_and_the_last_record_its_batch(stack):

@@ -16,7 +16,7 @@ from guidang_shared.register.review import changes
 from guidang_shared.register.scope import Scope
 from harness.stepped import SteppedStack
 from tests.disposing import Office, column, notices, snapshot_of
-from tests.sample_files import notice, pdf, zipped
+from tests.sample_files import notice, pdf, workbook, zipped
 
 SECRET = "只在正文里的话"
 
@@ -177,14 +177,42 @@ CATALOGUE = "题名,日期\n食堂第1号通知,20010101\n食堂第2号通知,20
 OTHER = CATALOGUE.replace("食堂".encode(), "锅炉".encode())
 
 
+def due(office):
+    return office.stack.get("/v1/due/records")["records"]
+
+
+def test_a_sheet_that_could_not_be_read_keeps_its_workbook(office):
+    rows = [line.split(",") for line in CATALOGUE.decode().splitlines()]
+    sheets = {"一": rows, "二": [["甲", "乙"], ["锅炉检修记录", "2001"], ["车间巡检记录", "2001"]]}
+    first, _, failed = office.add(file=("目录.xlsx", workbook(sheets)))
+    assert [one["obstacle"] for one in due(office)] == ["shared_file"] * 2
+    assert office.request(f"records/{first}", method="DELETE").json["ids"] == [failed]
+    assert office.request(f"records/{failed}", method="DELETE").status_code == 204
+    office.destroy([first])
+    assert office.destroyed() == [first]
+
+
 @pytest.mark.parametrize(
     "upload", [("目录.csv", CATALOGUE), ("来文.zip", zipped({"一/目录.csv": CATALOGUE}))]
 )
 def test_a_held_row_keeps_its_catalogue_until_the_hold_is_lifted(office, upload):
     first, held = office.add(file=upload)
     hold = office.hold([held])
-    assert office.left_out(office.destroy([first])) == {first: "shared_file"}
-    refusal = office.request(f"records/{first}", method="DELETE").json
+    if upload[0] == "目录.csv":
+        assert [one["obstacle"] for one in due(office)] == ["shared_file", "held"]
+        assert (
+            office.request(
+                "disposals", action="destroy", reason="期满", records=[first]
+            ).status_code
+            == 409
+        )
+    else:
+        assert office.left_out(office.destroy([first])) == {first: "shared_file"}
+    assert [office.stack.get(f"/v1/records/{one}")["held"] for one in (first, held)] == [
+        False,
+        True,
+    ]
+    refusal = office.request(f"records/{first}?confirm_shared=true", method="DELETE").json
     assert (refusal["code"], refusal["ids"]) == ("held", [held])
     assert "食堂第2号通知" in refusal["detail"]
     assert office.request(f"records/{held}/file", method="GET").status_code == 200

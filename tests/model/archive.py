@@ -158,8 +158,8 @@ class Archive:
     disposals: dict[int, Disposal] = field(default_factory=dict)
     # Who placed each hold that stands, and on which records.
     holds: dict[int, tuple[str, set[str]]] = field(default_factory=dict)
-    # The tasks whose uploaded catalogue is still stored.
-    catalogues: set[str] = field(default_factory=set)
+    # The shape of each task's uploaded catalogue, while that is stored.
+    catalogues: dict[str, str] = field(default_factory=dict)
     log: list[tuple[str, str]] = field(default_factory=list)
     # The secret of the scanner's token.
     scanner: str | None = None
@@ -198,7 +198,9 @@ class Archive:
         """Whether it may be disposed of in this way."""
         due, is_copy = item.answer.due, any(item is one for one in self.copies())
         is_real = not (item.destroyed or item.example or item.answer.doubtful or is_copy)
-        return is_real and due and due <= today and not (action == "destroy" and self.is_held(item))
+        is_bound = self.catalogues.get(item.task) == "csv" and self.shares_with_held(item)
+        must_stay = action == "destroy" and (self.is_held(item) or is_bound)
+        return is_real and due and due <= today and not must_stay
 
     def take_out(self, record_ids, which=lambda disposal: True):
         for disposal in filter(which, self.disposals.values()):

@@ -160,7 +160,7 @@ class DisposalMachine(ArchiveMachine):
             if self.model.shares_with_held(item):
                 continue
             self.happened.add("destroyed")
-            self.model.catalogues.discard(item.task)
+            self.model.catalogues.pop(item.task, None)
             item.destroyed = True
             disposal.destroyed.append(item.sent.title)
         disposal.open = {}

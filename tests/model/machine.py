@@ -161,7 +161,7 @@ class ArchiveMachine(RuleBasedStateMachine):
         if shape == "lone":
             self.lone_ids.add(task)
         elif shape != "json":
-            self.model.catalogues.add(task)
+            self.model.catalogues[task] = shape
         self.model.items += [Item(paper, task, example) for paper in papers]
         self.stack.read_files()
         if wait:
@@ -249,7 +249,7 @@ class ArchiveMachine(RuleBasedStateMachine):
             assert response.status_code == 409
             return
         assert response.status_code == 204, response.json
-        self.model.catalogues.discard(item.task)
+        self.model.catalogues.pop(item.task, None)
         self.happened.add(
             "deleted what a snapshot had learned" if planned["snapshots"] else "deleted"
         )

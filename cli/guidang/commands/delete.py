@@ -11,17 +11,19 @@ if TYPE_CHECKING:
 _FILE_FATES = {
     "deleted": "The uploaded file that it came in is deleted too.",
     "repacked": "Its file is taken out of the ZIP file that it came in.",
+    "blanked": "Its pages are blanked in the file that it shares with other records.",
 }
 
 
 @click.command("delete")
 @click.argument("task_id", metavar="ID")
 @click.option("--numbered", is_flag=True, help="Delete records that have archival codes too.")
+@click.option("--shared", is_flag=True, help="Delete it even if other records lose their files.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @with_client
-def command(client: "Client", task_id: str, numbered: bool, yes: bool) -> None:
+def command(client: "Client", task_id: str, numbered: bool, shared: bool, yes: bool) -> None:
     """Delete a batch or a record for good, with its files and its history."""
-    from guidang_shared.errors import Conflict
+    from guidang_shared.errors import Conflict, GuidangError
 
     is_batch = "total" in client.task(quote(task_id))
     path = f"/v1/{'batches' if is_batch else 'records'}/{quote(task_id)}"
@@ -38,7 +40,18 @@ def command(client: "Client", task_id: str, numbered: bool, yes: bool) -> None:
         click.echo(_FILE_FATES[plan["file"]])
     if not yes:
         click.confirm("This cannot be undone. Delete?", abort=True)
-    client.call("DELETE", f"{path}?confirm_numbered={numbered}")
+    of_record = "" if is_batch else f"&confirm_shared={shared}"
+    try:
+        client.call("DELETE", f"{path}?confirm_numbered={numbered}{of_record}")
+    except GuidangError as error:
+        if error.code != "shared_original":
+            raise
+        raise Conflict(
+            "needs_shared",
+            "Its file cannot be taken apart, so {records:,} other records would lose theirs, such "
+            "as {name}; to delete it all the same, add --shared",
+            records=error.message.params["records"], name=error.message.params["name"],
+        ) from None  # fmt: skip
     click.echo("Deleted")
     if plan["snapshots"]:
         click.echo(

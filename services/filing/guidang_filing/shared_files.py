@@ -8,16 +8,25 @@ from typing import Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from guidang_reader.repacking import Removed, enclosing_names, without
+from guidang_shared.documents import Source
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
-from guidang_shared.register.filing.disposals import check_unheld, is_held
+from guidang_shared.register.filing.disposals import check_unheld, held_records, holds, is_held
 from guidang_shared.register.intake.files import StoredFile, load_file, replace_content
 from guidang_shared.register.intake.records import decode_item
 from guidang_shared.register.intake.sheets import forget_members
 from guidang_shared.register.intake.stacks import forget_pages
 from guidang_shared.register.objects import stage, unstage
 from guidang_shared.register.review.changes import chunks
-from guidang_shared.register.schema import bundles, events, file_contents, files, parts, records
+from guidang_shared.register.schema import (
+    bundles,
+    events,
+    file_contents,
+    files,
+    parts,
+    records,
+    results,
+)
 from guidang_shared.register.scope import Scope
 from guidang_shared.runtime.blobs import Blob
 
@@ -35,12 +44,15 @@ class Share(NamedTuple):
     pages: range | None
     is_row: bool = False
     is_failure: bool = False
+    # Of a sheet that could not be read.
+    is_unread: bool = False
 
 
 class Removal(NamedTuple):
     """`going` are the shares of the records that go, and `staying` the other records' parts.
 
     A row keeps all its columns in the register, so it needs its file only while it is held.
+    `unread_rest` is the failure that stands for what a retry has yet to read.
     """
 
     fate: FileFate
@@ -48,12 +60,13 @@ class Removal(NamedTuple):
     removed: Removed
     going: list[Share]
     staying: list[Share]
+    unread_rest: str | None = None
 
 
 class Leftover(NamedTuple):
     """What is left of an upload, whose content had this hash, once `removed` is taken out.
 
-    A file that cannot be taken apart is `lost` whole, and other records are `bereft` of its pages.
+    A file that cannot be taken apart is `lost` whole, and other records are `bereft` of it.
     `inseparable` are those that would take them along.
     """
 
@@ -83,17 +96,44 @@ def shares_by_upload(scope: Scope, record_ids: Sequence[str]) -> dict[str, list[
 
 
 def _rows(connection: Connection, *which: ColumnElement[bool]) -> Iterator[tuple[str, Share]]:
-    """Those of these records that are rows of a catalogue, each after its upload's id."""
+    """Those of these records that stand for a row or a sheet, each after its upload's id."""
     has_parts = exists().where(parts.c.record_id == records.c.id)
     rows = select(records).where(*which, records.c.file_id.is_not(None), ~has_parts)
     for row in connection.execute(rows).all():
-        source = decode_item(row.rejected, row.content).source
-        yield row.file_id, Share(row.id, source.file if source else None, None, True)
+        source = decode_item(row.rejected, row.content).source or Source()
+        is_unread = row.rejected and not source.row
+        yield row.file_id, Share(row.id, source.file, None, True, is_unread=is_unread)
 
 
-def _held_rows(connection: Connection, file_id: str) -> list[Share]:
-    held = _rows(connection, records.c.file_id == file_id, is_held(records.c.id))
-    return [share for _, share in held]
+def _needing_their_catalogue(
+    connection: Connection, scope: Scope, *which: ColumnElement[bool]
+) -> list[tuple[str, Share]]:
+    """Held rows, and sheets that could not be read, whose rows are nowhere else."""
+    held = select(held_records.c.record_id).join(holds).where(holds.c.lifted_at.is_(None))
+    failed = select(results.c.id).where(scope.holds(results), results.c.state == "failed")
+    return [
+        *_rows(connection, *which, records.c.id.in_(held)),
+        *(
+            (file_id, share)
+            for file_id, share in _rows(
+                connection, *which, records.c.id.in_(failed), records.c.rejected
+            )
+            if share.is_unread
+        ),
+    ]
+
+
+def needed_catalogues(connection: Connection, scope: Scope) -> set[str]:
+    """The ids of the uploads that are one catalogue, and that a record would be bereft of."""
+    needing = _needing_their_catalogue(connection, scope, scope.holds(records))
+    names = {file_id: share.name for file_id, share in needing}
+    stored = select(files.c.id, files.c.name).where(files.c.state != "deleted")
+    return {
+        file_id
+        for chunk in chunks(list(names))
+        for file_id, name in connection.execute(stored.where(among(connection, files.c.id, chunk)))
+        if names[file_id] in (None, name)
+    }
 
 
 def _pages(first: int, last: int | None) -> range | None:
@@ -124,9 +164,13 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
         ]
         if not staying and doomed.issuperset(connection.scalars(some).all()):
             return Removal("deleted", upload, {whole: None}, going, staying)
-        held = [one for one in _held_rows(connection, file_id) if one.record_id not in doomed]
+        needing = _needing_their_catalogue(connection, scope, records.c.file_id == file_id)
+        failure = connection.scalar(select(files.c.failure_id).where(files.c.id == file_id))
     shared = {one.name for one in staying}
-    staying += [one._replace(name=one.name or whole) for one in held]
+    unread_rest = failure if any(one.record_id == failure for one in staying) else None
+    staying += [
+        one._replace(name=one.name or whole) for _, one in needing if one.record_id not in doomed
+    ]
     blanked: dict[str, set[int]] = defaultdict(set)
     gone = set()
     for one in going:
@@ -139,7 +183,7 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
     if not (removed := {**blanked, **dict.fromkeys(gone)}):
         return None
     fate: FileFate = "deleted" if whole in gone else "blanked" if blanked else "repacked"
-    return Removal(fate, upload, removed, going, staying)
+    return Removal(fate, upload, removed, going, staying, unread_rest)
 
 
 def take_out(removal: Removal) -> Leftover:
@@ -152,6 +196,9 @@ def take_out(removal: Removal) -> Leftover:
         is_blanked = any(page in (removed.get(name) or ()) for page in one.pages or ())
         for outer in {name} if is_blanked else enclosing_names(name) & lost:
             harmed[outer].add(one.record_id)
+    # Reading goes on by counting items, so it cannot once some have been taken out.
+    if removal.unread_rest:
+        harmed[""].add(removal.unread_rest)
     causes = [one for one in removal.going if harmed.keys() & enclosing_names(one.name or "")]
     # With no cause, it is packing the ZIP file again that loses a member.
     inseparable = {one.record_id for one in causes or removal.going} if harmed else set()
@@ -226,9 +273,10 @@ def replace_file(connection: Connection, file: Leftover) -> None:
 
 
 def _check_no_hold_on(connection: Connection, file: Leftover) -> None:
+    held = _rows(connection, records.c.file_id == file.file_id, is_held(records.c.id))
     rows = {
         one.record_id
-        for one in _held_rows(connection, file.file_id)
+        for _, one in held
         if file.after is None or enclosing_names(one.name or "") & file.lost
     }
     for chunk in chunks(sorted(file.bereft | rows)):

@@ -6,12 +6,13 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from guidang_filing.disposal import clock
+from guidang_filing.shared_files import needed_catalogues
 from guidang_shared.messages import Message, say
 from guidang_shared.records import Record
 from guidang_shared.register.database import among
 from guidang_shared.register.filing.disposals import Action, Obstacle, is_held, is_proposed
 from guidang_shared.register.review.copies import IS_ARCHIVAL, copy_ids
-from guidang_shared.register.schema import changes, results
+from guidang_shared.register.schema import changes, records, results
 from guidang_shared.register.scope import Scope
 from guidang_shared.review.verdicts import Reviewing, Verdict
 
@@ -32,7 +33,8 @@ CAUSES: dict[Obstacle, Message] = {
     "proposed": say("obstacle_proposed", "It is in another proposal"),
     "shared_file": say(
         "obstacle_shared_file",
-        "Its file cannot be taken apart, and also holds a record that stays or a row under a hold",
+        "Its file would go whole, and another record needs it; destroy them together, or first "
+        "lift the hold on that one, or read or delete it if it has failed",
     ),
     "rejected": say("obstacle_rejected", "The proposal was rejected"),
     "withdrawn": say("obstacle_withdrawn", "The proposal was withdrawn"),
@@ -41,13 +43,14 @@ CAUSES: dict[Obstacle, Message] = {
 
 
 class Guards:
-    """For one act. Finding copies takes a scan of the fonds, so that is done once."""
+    """For one act. Copies and the catalogues that must stay are sought once, in all the fonds."""
 
     def __init__(self, scope: Scope, reviewing: Reviewing, action: Action) -> None:
         self.scope, self.reviewing, self.action = scope, reviewing, action
         self.today = clock.today()
         with scope.read() as connection:
             self._copies = frozenset(connection.scalars(copy_ids(scope.fonds)))
+            self._needed = needed_catalogues(connection, scope) if action == "destroy" else set()
 
     def obstacles(
         self,
@@ -58,11 +61,13 @@ class Guards:
     ) -> dict[str, Obstacle]:
         """For those that have one. `proposed` has each one's last change at its proposal."""
         row = results.c
+        its_upload = select(records.c.file_id).where(records.c.id == row.id).scalar_subquery()
         facts = select(
-            row.id, IS_ARCHIVAL, is_held(row.id), is_proposed(row.id), last_change(row.id)
+            row.id, IS_ARCHIVAL, is_held(row.id), is_proposed(row.id), last_change(row.id),
+            its_upload,
         ).where(among(connection, row.id, list(found)))  # fmt: skip
         obstacles: dict[str, Obstacle | None] = dict.fromkeys(record_ids, "deleted")
-        for key, is_archival, has_hold, is_taken, latest in connection.execute(facts):
+        for key, is_archival, has_hold, is_taken, latest, upload in connection.execute(facts):
             reasons: dict[Obstacle | None, bool] = {
                 "destroyed": bool(found[key].destroyed_at),
                 "changed": proposed is not None and proposed[key] != latest,
@@ -74,6 +79,7 @@ class Guards:
                 next((name for name, holds in reasons.items() if holds), None)
                 or self._unless_due(found[key])
                 or ("held" if has_hold and self.action == "destroy" else None)
+                or ("shared_file" if upload in self._needed else None)
                 or ("proposed" if is_taken and proposed is None else None)
             )
         return {key: obstacle for key, obstacle in obstacles.items() if obstacle}

@@ -108,6 +108,7 @@ def delete_record(
     record_id: str,
     by: str,
     confirm_numbered: bool,
+    confirm_shared: bool,
     leftovers: Sequence[Leftover],
     regroupings: int,
 ) -> None:
@@ -135,6 +136,9 @@ def delete_record(
         remove_records(scope.register, connection, batch_id, this, erase_now=True)
         for file in leftovers:
             replace_file(connection, file)
+        # After the holds, which no confirmation overrules.
+        if not confirm_shared:
+            _check_none_bereft(connection, leftovers)
         _retire_key(connection, record_id)
         serves_others = exists().where(files.c.batch_id == batch_id, parts.c.file_id == files.c.id)
         if batch_id and not connection.scalar(
@@ -144,6 +148,17 @@ def delete_record(
             connection.execute(delete(batches).where(batches.c.id == batch_id))
             _retire_key(connection, batch_id)
     erase(scope.register)
+
+
+def _check_none_bereft(connection: Connection, leftovers: Sequence[Leftover]) -> None:
+    if bereft := sorted({key for file in leftovers for key in file.bereft}):
+        title = connection.scalar(select(results.c.title).where(results.c.id == bereft[0]))
+        raise Conflict(
+            "shared_original",
+            "Its file cannot be taken apart, so {records:,} other records would lose theirs, such "
+            "as {name}; to delete it all the same, send `confirm_shared`",
+            records=len(bereft), name=title or bereft[0],
+        ).with_members(records=len(bereft), ids=bereft[:100])  # fmt: skip
 
 
 def remove_records(

@@ -49,9 +49,9 @@ def plan_record_deletion(record_id: str) -> Response:
 
 
 @blueprint.delete("/records/<record_id>")
-@blueprint.arguments(schemas.DeletionQuery, location="query", as_kwargs=True)
+@blueprint.arguments(schemas.RecordDeletionQuery, location="query", as_kwargs=True)
 @blueprint.doc(responses=_DELETED)
-def delete_record(record_id: str, confirm_numbered: bool) -> Response:
+def delete_record(record_id: str, confirm_numbered: bool, confirm_shared: bool) -> Response:
     """Delete a record, with its history and the file that holds its text"""
     with scope().read() as connection:
         regroupings = count_regroupings(connection)
@@ -59,7 +59,9 @@ def delete_record(record_id: str, confirm_numbered: bool) -> Response:
         leftovers = [take_out(one) for one in _removals(record_id)]
     by = caller().name
     with stored(scope(), leftovers) as ready:
-        deletion.delete_record(scope(), record_id, by, confirm_numbered, ready, regroupings)
+        deletion.delete_record(
+            scope(), record_id, by, confirm_numbered, confirm_shared, ready, regroupings
+        )
     return Response(status=204)
 
 

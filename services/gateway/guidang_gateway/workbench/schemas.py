@@ -280,6 +280,10 @@ class DeletionQuery(Schema):
     confirm_numbered = _flag("It is meant that records with archival codes are deleted")
 
 
+class RecordDeletionQuery(DeletionQuery):
+    confirm_shared = _flag("It is meant that other records lose their files with it")
+
+
 class PictureQuery(Schema):
     side = fields.Integer(
         load_default=1_800, validate=validate.Range(64, 3_000),

@@ -151,8 +151,8 @@ def check_unheld(connection: Connection, which: ColumnElement[bool]) -> None:
         title = connection.scalar(select(results.c.title).where(results.c.id == held[0]))
         raise Conflict(
             "held",
-            "It would remove what belongs to {records:,} records under a hold, such as {name}; "
-            "lift the hold first", records=len(held), name=title or held[0],
+            "It would remove what belongs to records under a hold: {records:,}, such as {name}. "
+            "Lift the hold first", records=len(held), name=title or held[0],
         ).with_members(records=len(held), ids=held[:100])  # fmt: skip
 
 

@@ -6,7 +6,7 @@ import { ask, h, hint, notify } from "./dom.js";
 import { link } from "./session.js";
 import { count, short, t } from "./words.js";
 
-const JOINED_SHOWN = 10;
+const RECORDS_SHOWN = 10;
 const RECORD_FILES = {
   deleted: t(
     "保存的原件一并删除。若这条记录是目录中的一行，删除的是整个目录文件，其余各行的记录保留。",
@@ -56,7 +56,14 @@ async function deleteAfterAsking(path, { question, done, state, describe }) {
       hint(t("删除会记入日志，已用的档号不再发放。", "The deletion is logged, and archival codes are not given again.")),
     ];
     if (!(await ask(question, content, t("删除", "Delete"), true))) return false;
-    await remove(path, { confirm_numbered: deletion.numbered > 0 });
+    const confirmed = { confirm_numbered: deletion.numbered > 0 };
+    try {
+      await remove(path, confirmed);
+    } catch (error) {
+      if (error.code !== "shared_original") throw error;
+      if (!(await askAboutOthers(error))) return false;
+      await remove(path, { ...confirmed, confirm_shared: true });
+    }
   } catch (error) {
     if (error.code === "joined") return explainJoined(error);
     // Someone else was quicker, or an earlier try got through and its answer was lost.
@@ -66,17 +73,30 @@ async function deleteAfterAsking(path, { question, done, state, describe }) {
   return true;
 }
 
-/** Resolves to false: the batch stays. */
-async function explainJoined({ records, ids }) {
-  const found = await Promise.allSettled(ids.slice(0, JOINED_SHOWN).map((id) => get(`records/${id}`)));
+/** Each closes the dialog that it stands in. */
+async function linksTo(ids) {
+  const found = await Promise.allSettled(ids.slice(0, RECORDS_SHOWN).map((id) => get(`records/${id}`)));
   const line = ({ record }) => h("a", {
-    href: link("review", { status: "all", q: record.fields.title?.slice(0, 100) }),
+    href: link("review", { status: "all", q: record.fields.title?.slice(0, 100) ?? record.id }),
     onclick: ({ target }) => target.closest("dialog").close(),
   }, captionOf(record));
+  return found.map(({ value }) => value && line(value));
+}
+
+async function askAboutOthers({ records, ids }) {
+  return ask(t("别的记录会失去原件，仍要删除？", "Other records would lose their originals. Delete it anyway?"), [
+    h("p", t(`还没有删除任何内容。它所在的文件无法拆开，下列 ${count(records)} 条记录的原件或尚未读入的内容会随之永久删除。`,
+      `Nothing has been deleted yet. Its file cannot be taken apart, so these records would lose their originals, or what is still unread of them, for good: ${count(records)}.`)),
+    await linksTo(ids),
+  ], t("仍然删除", "Delete anyway"), true);
+}
+
+/** Resolves to false: the batch stays. */
+async function explainJoined({ records, ids }) {
   return ask(t("这个批次还不能删除", "This batch cannot be deleted yet"), [
     h("p", t(`有 ${count(records)} 件同时含有本批次和别处的页面，所以什么也没有删除。请先在“复核”页按 P 把它们拆开，或删除它们。`,
       `Items that have pages both in this batch and outside it: ${count(records)}. Nothing was deleted. First split them in Review, with P, or delete them.`)),
-    found.map(({ value }) => value && line(value)),
+    await linksTo(ids),
   ]);
 }
 

@@ -29,7 +29,7 @@ const GROUPED_WITHIN = ["doubtful", "accepted", "copy", "uncategorised"];
 export class RecordPane {
   #closing = new AbortController();
   #commands = {};
-  #slots = { colleague: h(".colleague", { role: "status" }), failure: h(".failure"), copy: h("div"), request: h("div"), why: h(".halves"), past: h("div"), history: h("div") };
+  #slots = { colleague: h(".colleague", { role: "status" }), failure: h(".failure"), hold: h("div"), copy: h("div"), request: h("div"), why: h(".halves"), past: h("div"), history: h("div") };
   #buttons = ignoreDoubleClicks(h(".row.end"));
   #copyButtons = h(".row");
   #clauses;
@@ -55,8 +55,8 @@ export class RecordPane {
     };
     this.#commands.F = () => this.fields.open();
     this.#clauses = new ClauseChooser(record, (clause) => this.#chooseClause(clause), () => this.#widen());
-    const { colleague, failure, copy, request, why, past, history } = this.#slots;
-    const main = h(".main", this.#head(), failure, copy, request, this.isEditable && this.#clauses.element, this.group.element, why, past, history);
+    const { colleague, failure, hold, copy, request, why, past, history } = this.#slots;
+    const main = h(".main", this.#head(), failure, hold, copy, request, this.isEditable && this.#clauses.element, this.group.element, why, past, history);
     this.parts = [h(".body", main, this.viewer.element), colleague, this.isEditable && this.#choices()];
     fill(why, reasoning(record));
     if (draft.labels.clause === "") this.#clauses.widen();
@@ -130,6 +130,8 @@ export class RecordPane {
     const slots = this.#slots;
     const detail = await get(`records/${record.id}`, {}, this.#closing.signal);
     this.isCopy = Boolean(detail.copy_of) && this.isEditable;
+    fill(slots.hold, detail.held && h("p.warning", t("已冻结：不能删除、销毁或分件。可在“编目”页的“鉴定处置”中解除。",
+      "It is under a hold, so it cannot be deleted, destroyed or regrouped. A hold is lifted on File, under Dispose.")));
     fill(slots.copy, this.isCopy && copyPanel(detail.copy_of.record, this.#copyButtons));
     fill(slots.request, !record.destroyed_at && detail.request && requestPanel(detail.request.record, () => act(joinRequest)));
     fill(slots.why, reasoning(record, detail.clauses));
