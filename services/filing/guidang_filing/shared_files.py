@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, select, update
 
+from guidang_filing.shares import Share, needing_their_catalogue, parts_in, shares_by_upload
 from guidang_reader.repacking import Removed, enclosing_names, without
-from guidang_shared.documents import Source
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
-from guidang_shared.register.filing.disposals import check_unheld, held_records, holds, is_held
+from guidang_shared.register.filing.disposals import check_unheld
 from guidang_shared.register.intake.files import StoredFile, load_file, replace_content
-from guidang_shared.register.intake.records import decode_item
 from guidang_shared.register.intake.sheets import forget_members
 from guidang_shared.register.intake.stacks import forget_pages
 from guidang_shared.register.objects import stage, unstage
@@ -25,27 +24,11 @@ from guidang_shared.register.schema import (
     files,
     parts,
     records,
-    results,
 )
 from guidang_shared.register.scope import Scope
 from guidang_shared.runtime.blobs import Blob
 
 FileFate = Literal["deleted", "repacked", "blanked"]
-
-
-class Share(NamedTuple):
-    """What a record has of one of an upload's files: these pages, counted from 0, or all.
-
-    A row of a catalogue has no name if it was read from the upload itself.
-    """
-
-    record_id: str
-    name: str | None
-    pages: range | None
-    is_row: bool = False
-    is_failure: bool = False
-    # Of a sheet that could not be read.
-    is_unread: bool = False
 
 
 class Removal(NamedTuple):
@@ -79,67 +62,6 @@ class Leftover(NamedTuple):
     inseparable: set[str]
 
 
-def shares_by_upload(scope: Scope, record_ids: Sequence[str]) -> dict[str, list[Share]]:
-    found = defaultdict(list)
-    for chunk in chunks(record_ids):
-        with scope.read() as connection:
-            these = scope.holds(records), among(connection, records.c.id, chunk)
-            own = select(parts, records.c.rejected).join(records).where(*these)
-            for row in connection.execute(own.order_by(parts.c.record_id, parts.c.position)):
-                pages = _pages(row.first_page, row.last_page)
-                found[row.file_id].append(
-                    Share(row.record_id, row.name, pages, False, row.rejected)
-                )
-            for file_id, share in _rows(connection, *these):
-                found[file_id].append(share)
-    return found
-
-
-def _rows(connection: Connection, *which: ColumnElement[bool]) -> Iterator[tuple[str, Share]]:
-    """Those of these records that stand for a row or a sheet, each after its upload's id."""
-    has_parts = exists().where(parts.c.record_id == records.c.id)
-    rows = select(records).where(*which, records.c.file_id.is_not(None), ~has_parts)
-    for row in connection.execute(rows).all():
-        source = decode_item(row.rejected, row.content).source or Source()
-        is_unread = row.rejected and not source.row
-        yield row.file_id, Share(row.id, source.file, None, True, is_unread=is_unread)
-
-
-def _needing_their_catalogue(
-    connection: Connection, scope: Scope, *which: ColumnElement[bool]
-) -> list[tuple[str, Share]]:
-    """Held rows, and sheets that could not be read, whose rows are nowhere else."""
-    held = select(held_records.c.record_id).join(holds).where(holds.c.lifted_at.is_(None))
-    failed = select(results.c.id).where(scope.holds(results), results.c.state == "failed")
-    return [
-        *_rows(connection, *which, records.c.id.in_(held)),
-        *(
-            (file_id, share)
-            for file_id, share in _rows(
-                connection, *which, records.c.id.in_(failed), records.c.rejected
-            )
-            if share.is_unread
-        ),
-    ]
-
-
-def needed_catalogues(connection: Connection, scope: Scope) -> set[str]:
-    """The ids of the uploads that are one catalogue, and that a record would be bereft of."""
-    needing = _needing_their_catalogue(connection, scope, scope.holds(records))
-    names = {file_id: share.name for file_id, share in needing}
-    stored = select(files.c.id, files.c.name).where(files.c.state != "deleted")
-    return {
-        file_id
-        for chunk in chunks(list(names))
-        for file_id, name in connection.execute(stored.where(among(connection, files.c.id, chunk)))
-        if names[file_id] in (None, name)
-    }
-
-
-def _pages(first: int, last: int | None) -> range | None:
-    return range(first - 1, last) if last else None
-
-
 def plan_removals(scope: Scope, record_ids: Sequence[str]) -> Iterator[Removal]:
     """What becomes of each upload that holds some of these records' text."""
     for file_id, going in shares_by_upload(scope, record_ids).items():
@@ -157,14 +79,10 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
     going = [one._replace(name=one.name or whole) if one.is_row else one for one in going]
     some = select(records.c.id).where(records.c.file_id == file_id).limit(len(doomed) + 1)
     with scope.read() as connection:
-        staying = [
-            Share(row.record_id, row.name, _pages(row.first_page, row.last_page))
-            for row in connection.execute(select(parts).where(parts.c.file_id == file_id))
-            if row.record_id not in doomed
-        ]
+        staying = [one for one in parts_in(connection, file_id) if one.record_id not in doomed]
         if not staying and doomed.issuperset(connection.scalars(some).all()):
             return Removal("deleted", upload, {whole: None}, going, staying)
-        needing = _needing_their_catalogue(connection, scope, records.c.file_id == file_id)
+        needing = needing_their_catalogue(connection, records.c.file_id == file_id)
         failure = connection.scalar(select(files.c.failure_id).where(files.c.id == file_id))
     shared = {one.name for one in staying}
     unread_rest = failure if any(one.record_id == failure for one in staying) else None
@@ -273,10 +191,10 @@ def replace_file(connection: Connection, file: Leftover) -> None:
 
 
 def _check_no_hold_on(connection: Connection, file: Leftover) -> None:
-    held = _rows(connection, records.c.file_id == file.file_id, is_held(records.c.id))
+    needing = needing_their_catalogue(connection, records.c.file_id == file.file_id)
     rows = {
         one.record_id
-        for _, one in held
+        for _, one in needing
         if file.after is None or enclosing_names(one.name or "") & file.lost
     }
     for chunk in chunks(sorted(file.bereft | rows)):

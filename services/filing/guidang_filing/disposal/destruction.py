@@ -18,16 +18,15 @@ from guidang_filing.disposal.proposals import close_each, lock_free
 from guidang_filing.disposal.remains import DestroyedLine, strip_records
 from guidang_filing.shared_files import (
     Leftover,
-    Share,
     check_at_rest,
     collision,
     count_regroupings,
     plan_removal,
     replace_file,
-    shares_by_upload,
     stored,
     take_out,
 )
+from guidang_filing.shares import Share, shares_by_upload
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.jobs.job_store import Claim
 from guidang_shared.jobs.requests import Destroy

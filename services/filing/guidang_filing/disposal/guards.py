@@ -6,7 +6,7 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from guidang_filing.disposal import clock
-from guidang_filing.shared_files import needed_catalogues
+from guidang_filing.shares import needed_catalogues
 from guidang_shared.messages import Message, say
 from guidang_shared.records import Record
 from guidang_shared.register.database import among
