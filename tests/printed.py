@@ -31,7 +31,7 @@ def alter(register, record, **values):
 
 
 def delete(register, record):
-    delete_record(Scope(register), record.id, "admin", True, [], 0)
+    delete_record(Scope(register), record.id, "admin", True, False, [], 0)
 
 
 def printed(register, form, year="2006", **which):

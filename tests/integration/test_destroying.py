@@ -9,6 +9,7 @@ from sqlalchemy import func, select, update
 
 from guidang_filing import shared_files
 from guidang_filing.disposal import destruction
+from guidang_filing.shares import shares_by_upload
 from guidang_shared.errors import Unavailable
 from guidang_shared.register import schema
 from guidang_shared.register.intake.files import file_of_record
@@ -87,7 +88,7 @@ def test_no_word_of_the_text_stays_in_the_register_or_a_backup(office):
 
 def test_a_stack_is_rewritten_once_and_goes_with_its_last_record(office, monkeypatch):
     *first, last = stack_of(office, 4)
-    (file_id,) = shared_files.shares_by_upload(Scope(office.stack.register), [last])
+    (file_id,) = shares_by_upload(Scope(office.stack.register), [last])
     with office.stack.register.write() as connection:
         recognised = [(file_id, "一叠.pdf", at, True, b'{"code":"","text":""}') for at in range(4)]
         connection.execute(schema.recognised_pages.insert().values(recognised))

@@ -105,7 +105,9 @@ def fill(fonds):
     fonds("POST", "/v1/documents", json={"title": SECRET})
     (seen,) = fonds.records(f"q={SECRET}设备")
     sheet = fonds("GET", f"/v1/batches/{batch}/sheets")["sheets"][0]["id"]
-    hold = fonds("POST", "/v1/holds", json={"records": [seen["record"]["id"]], "reason": SECRET})
+    # Not a row of the catalogue, whose other rows could then not be destroyed.
+    (held,) = fonds.records("q=又.txt")
+    hold = fonds("POST", "/v1/holds", json={"records": [held["record"]["id"]], "reason": SECRET})
     fonds.settle(
         fonds.records(f"q={SECRET}大修&status=numbered"), period="D10", confirm_shorter=True
     )
