@@ -9,7 +9,7 @@ from marshmallow import Schema, fields
 
 from guidang_gateway.access import any_role
 from guidang_gateway.bodies import FORM_FIELDS
-from guidang_gateway.misspellings import refuse_misspelt_parameters
+from guidang_gateway.query_parameters import refuse_unknown_parameters
 from guidang_gateway.views import as_json
 
 _TEMPLATE = "#/components/schemas/{name}"
@@ -94,7 +94,7 @@ def register_api(app: Flask, version: str, blueprints: list[Blueprint]) -> None:
     # flask-smorest would describe errors as plain JSON.
     for error in document["components"]["responses"].values():
         error["content"] = {"application/problem+json": error["content"]["application/json"]}
-    refuse_misspelt_parameters(app, document["paths"])
+    refuse_unknown_parameters(app, document["paths"])
     app.add_url_rule("/openapi.json", "openapi", any_role(lambda: as_json(document)))
 
 

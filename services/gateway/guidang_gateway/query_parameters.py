@@ -1,4 +1,4 @@
-"""Query parameters that were probably meant as others.
+"""Refusing query parameters that a route does not take.
 
 Ignored, `?fond=0194` would put a batch into the default fonds. Only a GET may have a name that is
 like none of the route's, since browsers and proxies add their own.
@@ -19,7 +19,7 @@ _ON_ANY_ROUTE = {"fonds", "wait"}
 _PATH_VARIABLE = re.compile("<[^>]*>|{[^}]*}")
 
 
-def refuse_misspelt_parameters(app: Flask, paths: dict[str, Any]) -> None:
+def refuse_unknown_parameters(app: Flask, paths: dict[str, Any]) -> None:
     """`paths` are those of the OpenAPI file."""
     known = {
         (_PATH_VARIABLE.sub("*", path), method.upper()): {
