@@ -7,7 +7,13 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
-from guidang_filing.shares import Share, needing_their_catalogue, parts_in, shares_by_upload
+from guidang_filing.shares import (
+    Share,
+    held_rows,
+    needing_their_catalogue,
+    parts_in,
+    shares_by_upload,
+)
 from guidang_reader.repacking import Removed, enclosing_names, without
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
@@ -17,14 +23,7 @@ from guidang_shared.register.intake.sheets import forget_members
 from guidang_shared.register.intake.stacks import forget_pages
 from guidang_shared.register.objects import stage, unstage
 from guidang_shared.register.review.changes import chunks
-from guidang_shared.register.schema import (
-    bundles,
-    events,
-    file_contents,
-    files,
-    parts,
-    records,
-)
+from guidang_shared.register.schema import bundles, events, file_contents, files, parts, records
 from guidang_shared.register.scope import Scope
 from guidang_shared.runtime.blobs import Blob
 
@@ -32,9 +31,9 @@ FileFate = Literal["deleted", "repacked", "blanked"]
 
 
 class Removal(NamedTuple):
-    """`going` are the shares of the records that go, and `staying` the other records' parts.
+    """`going` are the shares of the records that go, and `staying` those that others need.
 
-    A row keeps all its columns in the register, so it needs its file only while it is held.
+    Those are their parts, held rows and unread sheets. Any other row is whole in the register.
     `unread_rest` is the failure that stands for what a retry has yet to read.
     """
 
@@ -191,10 +190,9 @@ def replace_file(connection: Connection, file: Leftover) -> None:
 
 
 def _check_no_hold_on(connection: Connection, file: Leftover) -> None:
-    needing = needing_their_catalogue(connection, records.c.file_id == file.file_id)
     rows = {
         one.record_id
-        for _, one in needing
+        for _, one in held_rows(connection, records.c.file_id == file.file_id)
         if file.after is None or enclosing_names(one.name or "") & file.lost
     }
     for chunk in chunks(sorted(file.bereft | rows)):

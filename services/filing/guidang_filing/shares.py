@@ -63,13 +63,17 @@ def _rows(connection: Connection, *which: ColumnElement[bool]) -> Iterator[tuple
         yield row.file_id, Share(row.id, source.file, None, True, is_unread=is_unread)
 
 
+def held_rows(connection: Connection, which: ColumnElement[bool]) -> Iterator[tuple[str, Share]]:
+    return _rows(connection, which, is_held(records.c.id))
+
+
 def needing_their_catalogue(
     connection: Connection, which: ColumnElement[bool]
 ) -> list[tuple[str, Share]]:
     """Held rows, and sheets that could not be read, whose rows are nowhere else."""
     failed = _rows(connection, which, records.c.rejected)
     return [
-        *_rows(connection, which, is_held(records.c.id)),
+        *held_rows(connection, which),
         *((file_id, share) for file_id, share in failed if share.is_unread),
     ]
 
