@@ -33,6 +33,7 @@ from guidang_shared.register.events import log_event
 from guidang_shared.register.facts import lock_register
 from guidang_shared.register.feed import forget_upload, note_changes
 from guidang_shared.register.filing.disposals import check_unheld, close_items, disposal_items
+from guidang_shared.register.review.loading import title_or_id
 from guidang_shared.register.schema import (
     batches,
     bundles,
@@ -152,12 +153,11 @@ def delete_record(
 
 def _check_none_bereft(connection: Connection, leftovers: Sequence[Leftover]) -> None:
     if bereft := sorted({key for file in leftovers for key in file.bereft}):
-        title = connection.scalar(select(results.c.title).where(results.c.id == bereft[0]))
         raise Conflict(
             "shared_original",
             "Its file cannot be taken apart, so {records:,} other records would lose theirs, such "
             "as {name}; to delete it all the same, send `confirm_shared`",
-            records=len(bereft), name=title or bereft[0],
+            records=len(bereft), name=title_or_id(connection, bereft[0]),
         ).with_members(records=len(bereft), ids=bereft[:100])  # fmt: skip
 
 

@@ -21,7 +21,8 @@ from sqlalchemy import (
 )
 
 from guidang_shared.errors import Conflict
-from guidang_shared.register.schema import Id, Serial, metadata, records, results
+from guidang_shared.register.review.loading import title_or_id
+from guidang_shared.register.schema import Id, Serial, metadata, records
 
 Action = Literal["extend", "keep", "destroy"]
 # Why a record cannot be disposed of, or was left out.
@@ -148,11 +149,10 @@ def close_items(
 def check_unheld(connection: Connection, which: ColumnElement[bool]) -> None:
     """Before records are deleted or replaced. `which` is a condition on `records`."""
     if held := connection.scalars(select(records.c.id).where(which, is_held(records.c.id))).all():
-        title = connection.scalar(select(results.c.title).where(results.c.id == held[0]))
         raise Conflict(
             "held",
             "It would remove what belongs to records under a hold: {records:,}, such as {name}. "
-            "Lift the hold first", records=len(held), name=title or held[0],
+            "Lift the hold first", records=len(held), name=title_or_id(connection, held[0]),
         ).with_members(records=len(held), ids=held[:100])  # fmt: skip
 
 

@@ -63,6 +63,11 @@ def load_entries(connection: Connection, scope: Scope, record_ids: Sequence[str]
     return [found[key] for key in record_ids if key in found]
 
 
+def title_or_id(connection: Connection, record_id: str) -> str:
+    """What a message calls a record."""
+    return connection.scalar(select(results.c.title).where(results.c.id == record_id)) or record_id
+
+
 def id_pages(
     scope: Scope, condition: ColumnElement[bool], size: int = PAGE_ROWS
 ) -> Iterator[Sequence[str]]:
