@@ -1,6 +1,7 @@
 """Entering records in the register, whether they were posted or read from a file."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -29,6 +30,8 @@ _HELD = select(bundles).where(bundles.c.lease == bindparam("token")).with_for_up
 _THE_FILE = files.c.id == bindparam("file_id")
 _ADVANCE = update(files).where(_THE_FILE).returning(files)
 _ADVANCE = _ADVANCE.values(rows_read=files.c.rows_read + bindparam("count"))
+
+Item = TypeVar("Item", bound=Document | Rejected)
 
 
 def enter_rows(connection: Connection, owner: str, chunk: Chunk, work: Bundle) -> list[Record]:
@@ -163,8 +166,7 @@ def _fail(register: Register, connection: Connection, bundle: Bundle, failure: R
     """The record keeps its parts, and a stack its recognised pages, for when it is retried."""
     connection.execute(delete(bundles).where(bundles.c.first_id == bundle.first_id))
     sent = connection.scalar(select(files.c.form_fields).where(files.c.id == bundle.first_id))
-    named = _with_form_fields(failure, sent)
-    failure = replace(failure, id=named.id, metadata=named.metadata)
+    failure = _with_form_fields(failure, sent)
     this = update(records).where(records.c.id == bundle.first_id)
     connection.execute(this.values(rejected=True, content=msgspec.json.encode(failure)))
     finished = [(bundle, [failed_record(bundle.first_id, failure)])]
@@ -174,7 +176,7 @@ def _fail(register: Register, connection: Connection, bundle: Bundle, failure: R
         _set_state(connection, [bundle], "failed", bundle.first_id)
 
 
-def _with_form_fields(item: Document | Rejected, sent: bytes | None) -> Document | Rejected:
+def _with_form_fields(item: Item, sent: bytes | None) -> Item:
     given = msgspec.json.decode(sent or b"{}", type=Document)
     if isinstance(item, Rejected):
         return replace(item, id=given.id or item.id, metadata=given.metadata)
