@@ -106,8 +106,7 @@ def rows_in(office, table):
         return connection.scalar(select(func.count()).select_from(table))
 
 
-def test_a_hold_that_comes_while_the_stack_is_taken_apart_keeps_its_pages(office, monkeypatch):
-    first, held, kept = stack_of(office, 3)
+def hold_once_it_is_planned(office, monkeypatch, held):
     take_out = destruction.take_out
 
     def hold_meanwhile(removal):
@@ -116,6 +115,11 @@ def test_a_hold_that_comes_while_the_stack_is_taken_apart_keeps_its_pages(office
         return take_out(removal)
 
     monkeypatch.setattr(destruction, "take_out", hold_meanwhile)
+
+
+def test_a_hold_that_comes_while_the_stack_is_taken_apart_keeps_its_pages(office, monkeypatch):
+    first, held, kept = stack_of(office, 3)
+    hold_once_it_is_planned(office, monkeypatch, held)
     disposal = office.destroy([first, held])
     assert (office.destroyed(), office.left_out(disposal)) == ([first], {held: "held"})
     assert [SECRET in text for text in page_texts(office, kept)] == [False, True, True]
@@ -236,14 +240,7 @@ def test_a_hold_keeps_no_other_catalogue_and_none_that_has_gone(office):
 
 def test_a_hold_that_comes_while_a_catalogue_is_removed_keeps_it(office, monkeypatch):
     first, held = office.add(file=("目录.csv", CATALOGUE))
-    take_out = destruction.take_out
-
-    def hold_meanwhile(removal):
-        monkeypatch.setattr(destruction, "take_out", take_out)
-        office.hold([held])
-        return take_out(removal)
-
-    monkeypatch.setattr(destruction, "take_out", hold_meanwhile)
+    hold_once_it_is_planned(office, monkeypatch, held)
     assert office.left_out(office.destroy([first])) == {first: "shared_file"}
     assert office.request(f"records/{held}/file", method="GET").data == CATALOGUE
 
