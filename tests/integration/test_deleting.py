@@ -5,6 +5,7 @@ import random
 import zipfile
 from contextlib import closing
 from itertools import islice
+from unittest import mock
 
 import pytest
 from sqlalchemy import update
@@ -12,6 +13,7 @@ from sqlalchemy import update
 from guidang_gateway.register import decisions, deletion, lookup
 from guidang_gateway.register.decisions import Ruling
 from guidang_reader import tasks as reader
+from guidang_reader.items.stacks import Stack
 from guidang_shared.documents import Document
 from guidang_shared.errors import NotFound
 from guidang_shared.jobs import job_store
@@ -20,10 +22,11 @@ from guidang_shared.records import revision_of
 from guidang_shared.register import erasing, schema
 from guidang_shared.register.database import Register
 from guidang_shared.register.intake.files import file_of_record
-from guidang_shared.register.intake.records import in_chunks
+from guidang_shared.register.intake.records import chunk_of
 from guidang_shared.register.migrate import migrate
 from guidang_shared.register.scope import Scope
 from guidang_shared.review.verdicts import Verdict
+from harness.samples import scanned_page
 from harness.stepped import SteppedStack
 from tests.archives import SUBJECTS, plain_snapshot, titles
 from tests.registers import actor, add, listed, row
@@ -77,23 +80,47 @@ def test_a_deletion_asks_before_it_takes_another_records_file_along(stack):
     assert stack.request("DELETE", f"/v1/records/{going}?confirm_shared=true").status_code == 204
 
 
-def test_and_before_it_keeps_the_rest_of_a_file_from_being_read(stack, monkeypatch):
+def four_papers(kind):
+    if kind == "png":
+        return zipped({f"{name}.png": scanned_page() for name in "甲乙丙丁"})
+    return zipped({f"{at}.txt": f"关于食堂第{at}号的通知" for at in range(4)})
+
+
+def cancelled_half_way(stack, packed):
+    """The batch, its first two records, and the failure that stands for the rest."""
+
     def steps(worker, files):
-        yield [(files[0].id, next(in_chunks(islice(files[0].items(), 2))))]
+        for item in islice(files[0].items(), 2):
+            file_id = files[0].id
+            yield (file_id, item) if isinstance(item, Stack) else [(file_id, chunk_of(item))]
         (batch,) = stack.get("/v1/batches")["batches"]
         stack.request("POST", f"/v1/batches/{batch['id']}/cancel")
 
-    texts = zipped({f"{at}.txt": f"关于食堂第{at}号的通知" for at in range(4)})
-    with monkeypatch.context() as patched:
-        patched.setattr(reader, "_steps", steps)
-        batch = stack.send(data={"file": (io.BytesIO(texts), "来文.zip")})
-    first, _, rest = (
-        one["id"] for one in stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]
-    )
+    with mock.patch.object(reader, "_steps", steps):
+        batch = stack.send(data={"file": (io.BytesIO(packed), "来文.zip")})
+    return batch, [one["id"] for one in stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]]
+
+
+@pytest.mark.parametrize("kind", ["txt", "png"])
+def test_and_before_it_keeps_the_rest_of_a_file_from_being_read(stack, kind):
+    batch, (first, _, rest) = cancelled_half_way(stack, four_papers(kind))
     assert stack.request("DELETE", f"/v1/records/{first}").json["ids"] == [rest]
     stack.request("POST", f"/v1/tasks/{batch}/retry")
     stack.finish_documents()
     assert len(ids_of(stack, batch)) == 4
+
+
+@pytest.mark.parametrize("kind", ["txt", "png"])
+@pytest.mark.parametrize("going", [0, 1])
+def test_a_retry_after_such_a_deletion_names_the_cause_and_skips_nothing(stack, kind, going):
+    batch, (*read, _) = cancelled_half_way(stack, four_papers(kind))
+    deleted = stack.request("DELETE", f"/v1/records/{read.pop(going)}?confirm_shared=true")
+    assert deleted.status_code == 204
+    stack.request("POST", f"/v1/tasks/{batch}/retry")
+    stack.finish_documents()
+    assert ids_of(stack, batch) == read
+    (rest,) = stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]
+    assert stack.get(f"/v1/tasks/{rest['id']}")["error_message"]["code"] == "read_differently"
 
 
 def test_members_of_one_name_stay_apart_from_one_that_is_named_like_their_number(stack):

@@ -60,7 +60,7 @@ class _File:
 
     def items(self) -> Items:
         for item in self._read(self.original):
-            width = item.most_items if isinstance(item, Stack) else 1
+            width = _ids_taken(item)
             if self.count + width >= ids.MAX_ROWS:
                 cause = say(
                     "rows_unread", "Only the first {limit:,} rows of a file are read",
@@ -88,6 +88,10 @@ class _File:
 
     def _add_report(self, report: SheetReport) -> None:
         self.reports.append(PlacedReport(report, self.count))
+
+
+def _ids_taken(item: Document | Rejected | Stack) -> int:
+    return item.most_items if isinstance(item, Stack) else 1
 
 
 @lru_cache(maxsize=64)
@@ -176,16 +180,30 @@ def _parts(worker: Worker, file: _File) -> Iterator[Chunk | Stack]:
 
 
 def _after_bookmark(worker: Worker, file: _File, items: Items) -> Items:
-    """Skip the rows stored before. If a parser failed in one pass only, they no longer line up."""
+    """Skip the rows stored before.
+
+    They no longer line up if a parser failed in one pass only, or a deletion has taken some out.
+    """
     item = None
     while file.count < file.rows_read and (item := next(items, None)):
         pass
     lines_up = file.count == file.rows_read
-    if lines_up and isinstance(item, Document | Rejected):
-        lines_up = item.source == source_of(worker.register, ids.shifted(file.id, file.count - 1))
+    if lines_up and item:
+        its_id = ids.shifted(file.id, file.count - _ids_taken(item))
+        lines_up = _is_from(item, source_of(worker.register, its_id))
     if not lines_up:
-        raise BadInput("read_differently", "The file did not read as it did before")
+        raise BadInput(
+            "read_differently",
+            "The file did not read as it did before, as when one of its records has been deleted; "
+            "send the rest of it again",
+        )
     return items
+
+
+def _is_from(item: Document | Rejected | Stack, source: Source | None) -> bool:
+    if isinstance(item, Stack):
+        return source is not None and any(source.file == file.name for file in item.files)
+    return item.source == source
 
 
 def _as_new(stack: Stack) -> stacks.NewStack:

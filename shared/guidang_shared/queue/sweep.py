@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from guidang_shared.errors import Unavailable
-from guidang_shared.messages import say
+from guidang_shared.messages import Message, say
 from guidang_shared.queue import counters, flight
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.heartbeats import Heartbeat, live_workers
@@ -125,13 +125,18 @@ def _sighting(
     return _Sighting(token, position, None if token in workers[position.holder].holding else "lost")
 
 
-def recover(register: Register, broker: Broker, token: str, trouble: str) -> None:
-    """Have a lot claimed again. Any trouble but "lost" may be its documents' doing."""
+def recover(
+    register: Register, broker: Broker, token: str, trouble: str, cause: Message | None = None
+) -> None:
+    """Have a lot claimed again. Any trouble but "lost" may be its documents' doing.
+
+    `cause`, where it is known, is what a document that is given up fails with.
+    """
     log.warning("lot recovered", extra={"lot": token, "trouble": trouble})
     if trouble == "lost":
         leases.release(register, token)
     elif hopeless := leases.blame(register, token):
-        error = say(
+        error = cause or say(
             "crashed_workers", "It crashed or hung a worker {count} times", count=leases.MAX_CRASHES
         )
         if give_up(register, hopeless, error):

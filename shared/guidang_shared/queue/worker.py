@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from guidang_shared.errors import Conflict, Unavailable
+from guidang_shared.errors import Conflict, GuidangError, Unavailable
 from guidang_shared.queue import flight, heartbeats
 from guidang_shared.queue.broker import Broker
 from guidang_shared.queue.snapshot_cache import SnapshotCache
@@ -151,9 +151,10 @@ class Worker:
         except (Unavailable, Conflict) as error:
             # Nobody holds the lot now, so the sweep frees it without blame.
             log.warning("outage", extra={"lot": token, "cause": str(error)})
-        except Exception:
+        except Exception as error:
             log.exception("lot failed", extra={"lot": token})
-            recover(self.register, self.broker, token, "raised")
+            cause = error.message if isinstance(error, GuidangError) else None
+            recover(self.register, self.broker, token, "raised", cause)
         finally:
             self._holding.discard(token)
 
