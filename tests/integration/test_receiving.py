@@ -78,6 +78,14 @@ def test_examples_cancelled_files_and_other_senders_files_were_not_sent_before(s
     assert resent(stack, batch, token=scanner) == {}
 
 
+def test_a_cancelled_document_keeps_its_id_and_metadata(stack):
+    sent = {"id": "OA-17", "title": "关于防汛的通知", "metadata": {"flow": 7}}
+    batch = stack.request("POST", "/v1/batches", json=[sent]).json["id"]
+    stack.request("POST", f"/v1/batches/{batch}/cancel")
+    (record,) = stack.get("/v1/documents?source_id=OA-17")["records"]
+    assert (record["state"], record["metadata"]) == ("failed", {"flow": 7})
+
+
 def test_a_retry_may_help_what_was_stopped_and_not_what_is_broken(stack):
     def may_help(*tasks):
         return [stack.get(f"/v1/tasks/{task}/retry")["may_help"] for task in tasks]

@@ -107,8 +107,8 @@ def give_up(register: Register, bundle: Bundle, error: Message) -> bool:
             records, _ = waiting_records(attachment)
         else:
             records = [
-                failed_record(document_id, Rejected(error, document.id, document.source))
-                for document_id, document in unfinished_documents(connection, [bundle]).items()
+                failed_record(key, Rejected(error, one.id, one.source, metadata=one.metadata))
+                for key, one in unfinished_documents(connection, [bundle]).items()
             ]
         insert_results(connection, [(bundle, records)])
         count_results(register, connection, [(bundle, records)])
