@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, literal, select, update
 
 from guidang_filing.disposal.due import ListedRecord, in_code_order, listed
 from guidang_shared.errors import Conflict, NotFound
@@ -17,6 +17,7 @@ from guidang_shared.register.filing.disposals import (
     disposal_items,
     held_records,
     holds,
+    is_held,
 )
 from guidang_shared.register.review.copies import IS_DESTROYED
 from guidang_shared.register.review.loading import load_records
@@ -102,6 +103,11 @@ def list_held(scope: Scope, hold: Hold, start: int, limit: int) -> list[ListedRe
     with scope.read() as connection:
         found = load_records(connection, scope, connection.scalars(page).all())
     return list(map(listed, found.values()))
+
+
+def has_hold(scope: Scope, record_id: str) -> bool:
+    with scope.read() as connection:
+        return bool(connection.scalar(select(is_held(literal(record_id)))))
 
 
 def _in_hold(record_id: ColumnElement[str], hold_id: int) -> ColumnElement[bool]:

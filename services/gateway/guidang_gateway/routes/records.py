@@ -7,8 +7,8 @@ from typing import Any, Literal
 from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
-from sqlalchemy import literal, select
 
+from guidang_filing.disposal.holds import has_hold
 from guidang_gateway.access import allow, scope
 from guidang_gateway.downloads import A_FILE, result_sheet
 from guidang_gateway.openapi import returns
@@ -23,7 +23,6 @@ from guidang_shared.documents import Document, Part, Rejected
 from guidang_shared.errors import NotFound
 from guidang_shared.evidence import ClauseEvidence
 from guidang_shared.records import Record, decode_record, revision_of
-from guidang_shared.register.filing.disposals import is_held
 from guidang_shared.register.intake.files import parts_of
 from guidang_shared.register.review import search
 from guidang_shared.register.review.copies import find_original
@@ -159,8 +158,7 @@ def get_record(record_id: str) -> Response:
     its_request = at_revision(request) if request else None
     place = batch_of(scope(), record_id), [part for _, part in parts_of(scope(), record_id)]
     seen = revision_of(record), record
-    with scope().read() as connection:
-        held = bool(connection.scalar(select(is_held(literal(record_id)))))
+    held = has_hold(scope(), record_id)
     return as_json(
         Detail(*seen, text, _clauses(record), history, copy_of, *place, its_request, held)
     )
