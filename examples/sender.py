@@ -32,7 +32,7 @@ def send(client: guidang.Client, office: sqlite3.Connection) -> None:
     unsent = office.execute("SELECT id, title, date, folder FROM papers WHERE record IS NULL")
     for own_id, title, date, folder in unsent.fetchall():
         try:
-            record = submit(client, own_id, title, date, Path(folder))
+            record = submit(client, own_id, title, date, folder)
             state = "sent" if record else "deleted"
         except (guidang.BadInput, OSError) as error:
             record, state = None, f"refused: {error}"
@@ -41,9 +41,12 @@ def send(client: guidang.Client, office: sqlite3.Connection) -> None:
             office.execute(change, (record, state, own_id))
 
 
-def submit(client: guidang.Client, own_id: str, title: str, date: str, folder: Path) -> str:
+def submit(client: guidang.Client, own_id: str, title: str, date: str, folder: str) -> str:
     """The record's id, which is empty if the archive has deleted it."""
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    # An empty name would be the current folder.
+    paths = sorted(path for path in Path(folder).rglob("*") if path.is_file()) if folder else []
+    if not paths:
+        raise FileNotFoundError(f"There are no files in the folder {folder!r}")
     files = [(path.relative_to(folder).as_posix(), path) for path in paths]
     try:
         # With the key, a paper whose answer was lost is not entered twice.

@@ -102,8 +102,10 @@ def test_the_example_sender_keeps_its_table_in_step_even_through_a_restore(tmp_p
         shutil.rmtree(tmp_path / "空")
         (tmp_path / key / "附件").mkdir()
         (tmp_path / key / "附件/名单.txt").write_text("名单")
+        office.execute("INSERT INTO papers (id, folder) VALUES ('blank', ''), ('null', NULL)")
         table = settled()
-        assert table["空"][0].startswith("refused: ") and table[key][:3] == ("done", "党群", "Y")
+        assert table[key][:3] == ("done", "党群", "Y")
+        assert all("no files in the folder" in table[one][0] for one in ("空", "blank", "null"))
 
 
 @pytest.fixture
