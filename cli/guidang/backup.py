@@ -25,18 +25,36 @@ from guidang_shared.settings import Settings
 _JOURNALS = ("-wal", "-shm")
 
 
-def back_up(register_url: str, target: Path) -> None:
+def back_up(register_url: str, target: Path, files_url: str | None = None) -> list[Outcome]:
+    """The files that lie in a store go to a folder beside it. Returns how each of them fared."""
     source = _file_of(register_url, "back it up with pg_dump")
     if not source.is_file():
         raise NotFound("no_register", "There is no register at {path}", path=source)
-    if target.exists():
-        raise Conflict("target_exists", "{path} exists", path=target)
-    # Under another name until it is whole, so that no half-written file passes for a backup.
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+    for path in (target, files_folder(target)):
+        if path.exists():
+            raise Conflict("target_exists", "{path} exists", path=path)
+    # Under another name until it is whole, so that no half-written one passes for a backup.
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-backup-") as folder:
         try:
-            _copy(source, Path(folder) / target.name).rename(target)
+            copy = _copy(source, Path(folder) / target.name)
         except sqlite3.Error as error:
             raise Unavailable("backup_failed", "The backup failed: {cause}", cause=error) from None
+        if outcomes := _back_up_files(copy, files_url):
+            files_folder(copy).rename(files_folder(target))
+        copy.rename(target)
+    return outcomes
+
+
+def _back_up_files(backup: Path, files_url: str | None) -> list[Outcome]:
+    with closing(sqlite3.connect(backup)) as copy:
+        if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'objects'").fetchone():
+            return []  # It has not been upgraded yet.
+    with closing(Register(f"sqlite:///{backup}", files_url=files_url)) as register:
+        if not own_store.has_objects(register):
+            return []
+        own_store.check_store(register)
+        target = Store(str(files_folder(backup)))
+        return list(file_store.copy(register, own_store.store_of(register), target))
 
 
 def restore(settings: Settings, backup: Path) -> Path | None:
@@ -58,6 +76,7 @@ def restore(settings: Settings, backup: Path) -> Path | None:
                     "The backup's files lie in a store; name one for them in GUIDANG_FILES_URL",
                 )
             if path.exists():
+                _check_store_is_mounted(path, settings.files_url)
                 _carry_over(path, restored)
         aside = _set_aside(path) if path.exists() else None
         copy.rename(path)
@@ -66,26 +85,8 @@ def restore(settings: Settings, backup: Path) -> Path | None:
     return aside
 
 
-def back_up_files(backup: Path, files_url: str | None) -> list[Outcome]:
-    """Those in a store that a new backup names, to a folder beside it."""
-    with closing(sqlite3.connect(backup)) as copy:
-        if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'objects'").fetchone():
-            return []  # It has not been upgraded yet.
-    with closing(Register(f"sqlite:///{backup}", files_url=files_url)) as register:
-        try:
-            if not own_store.has_objects(register):
-                return []
-            target = Store(str(files_folder(backup)))
-            return list(file_store.copy(register, own_store.store_of(register), target))
-        except BaseException:
-            backup.unlink()  # Or it would pass for a whole one.
-            raise
-        finally:
-            backup.with_name(f"{backup.name}-lock").unlink()
-
-
 def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> list[Outcome]:
-    """Those that the store lacks. It passes from the replaced register to the restored one."""
+    """The store passes from the replaced register to the restored one, and is mended."""
     with closing(Register.of(settings)) as register:
         if register.store is None:
             return []
@@ -101,6 +102,30 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
                 "The register is restored, but not its files. {cause}. Then run "
                 "`guidang files restore` with the backup's folder", cause=error.message,
             ) from None  # fmt: skip
+
+
+def _check_store_is_mounted(path: Path, files_url: str | None) -> None:
+    """Or the restored register would take a bare mount point for its store."""
+    if not (files_url and _has_settled_on_a_store(path)):
+        return
+    with closing(Register(f"sqlite:///{path}", files_url=files_url)) as old:
+        if not own_store.has_marker(old):
+            raise Conflict(
+                "restore_other_store",
+                "GUIDANG_FILES_URL is not the store of the register that is there; mount or name "
+                "that one or, if it is lost, run `guidang files claim --lost` first",
+            )
+
+
+def _has_settled_on_a_store(path: Path) -> bool:
+    """One that has just been restored may not have got as far as taking its store."""
+    with (
+        suppress(Unavailable),
+        closing(Register(f"sqlite:///{path}")) as old,
+        old.read() as connection,
+    ):
+        return bool(read_fact(connection, "store") and not read_fact(connection, "restored"))
+    return False
 
 
 def _had_the_store(path: Path, files_url: str | None) -> bool:

@@ -4,7 +4,7 @@ import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, exists, select
 
@@ -132,7 +132,7 @@ def strays(register: Register) -> Iterator[str]:
 
 
 def restore(register: Register, source: Store) -> list[Outcome]:
-    """Bring the files that the store lacks, and make it the register's."""
+    """Bring the files that the store lacks or has damaged, and make it the register's."""
     own_store.check_not_others(register)
     outcomes = list(copy(register, source, own_store.store_of(register)))
     # Not after a wrong source, which would leave the register with an empty store.
@@ -142,16 +142,20 @@ def restore(register: Register, source: Store) -> list[Outcome]:
 
 
 def copy(register: Register, source: Store, target: Store) -> Iterator[Outcome]:
-    """Each of the register's objects that the target lacks, or has in another size."""
+    """Each of the register's objects that the target lacks, or has damaged."""
     own_store.make_folder(register, target)
     for row in _files(register, _IS_OUTSIDE):
-        place, state = (row.key, row.sha256, row.size), cast(State, "done")
-        if target.size(row.key) != row.size:
-            state = "missing" if source.size(row.key) is None else "changed"
-            if source.size(row.key) == row.size:
-                target.put(row.key, _Object(source, *place))
-                state = _state_in(target, *place)
-        if state != "done":
-            target.delete([row.key])
+        state = _bring(source, target, row.key, row.sha256, row.size)
         if state == "done" or _is_named(register, row.key, table.c.file_id == row.id):
             yield Outcome(row.id, row.name, state)
+
+
+def _bring(source: Store, target: Store, key: str, sha256: str, size: int) -> State:
+    """A damaged copy is better than none, and only a whole one replaces it."""
+    state = _state_in(target, key, sha256, size)
+    if state == "done" or (state == "changed" and _state_in(source, key, sha256, size) != "done"):
+        return state
+    if (found := source.size(key)) is not None:
+        with suppress(KeyError):  # It has been deleted meanwhile.
+            target.put(key, _Object(source, key, sha256, found))
+    return _state_in(target, key, sha256, size)

@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -165,6 +166,65 @@ def test_a_backup_holds_the_files_and_a_check_names_what_is_wrong(url, tmp_path)
         with pytest.raises(GuidangError, match="no longer stored"):
             original(stack.client, second)
         assert stack.run("backup", tmp_path / "lacking").returncode == 1
+
+
+def test_a_damaged_file_is_kept_until_a_whole_one_replaces_it(url, tmp_path):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        send(stack.client)
+    assert stack.run("backup", tmp_path / "good").returncode == 0
+    damage = {STACK: STACK[:-1], LARGE: LARGE[::-1]}
+    for key, content in held(url).items():
+        Store(url).put(key, MemoryBlob(damage[content]))
+    damaged = held(url)
+
+    assert stack.run("backup", tmp_path / "bad").stdout.count("Changed: ") == 2
+    assert held(str(tmp_path / "bad.files")) == damaged
+    (tmp_path / "empty").mkdir()
+    for folder in ("empty", "bad.files"):
+        assert stack.run("files", "restore", tmp_path / folder).stdout.count("Changed: ") == 2
+        assert held(url) == damaged
+    assert stack.run("files", "restore", tmp_path / "good.files").returncode == 0
+    assert set(held(url).values()) == {STACK, LARGE}
+    assert stack.run("files", "backup", tmp_path / "bad.files").returncode == 0
+    assert held(str(tmp_path / "bad.files")) == held(url)
+
+
+@pytest.mark.parametrize("url", ["s3"], indirect=True)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_backup_that_is_stopped_leaves_nothing(url, s3, tmp_path, number):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        send(stack.client)
+    (backups := tmp_path / "backups").mkdir()
+    os.kill(s3.pid, signal.SIGSTOP)  # It holds the backup up, once the register has been copied.
+    try:
+        backing_up = subprocess.Popen(
+            [*GUIDANG, "backup", backups / "copy"], env=stack.environment,
+            # The tests may have been started with the signal ignored.
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        )  # fmt: skip
+        eventually(lambda: list(backups.glob("*/copy-lock")))
+        backing_up.send_signal(number)
+    finally:
+        os.kill(s3.pid, signal.SIGCONT)
+    assert backing_up.wait(60) == 1 and not list(backups.iterdir())
+
+
+@pytest.mark.parametrize("url", ["folder"], indirect=True)
+def test_neither_a_backup_nor_a_restore_takes_a_bare_mount_point_for_the_store(url, tmp_path):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        send(stack.client)
+    (tmp_path / "used.files").mkdir()
+    assert "used.files exists" in stack.run("backup", tmp_path / "used").stderr
+    assert stack.run("backup", tmp_path / "copy").returncode == 0
+    shutil.move(url, tmp_path / "away")
+    Path(url).mkdir()
+    assert "does not hold this register's files" in stack.run("backup", tmp_path / "next").stderr
+    assert "mount or name" in stack.run("restore", tmp_path / "copy").stderr
+    assert not [*tmp_path.glob("next*"), *Path(url).iterdir(), *stack.data.glob("replaced-*")]
+
+    assert stack.run("files", "claim", "--lost").returncode == 0
+    assert "Files in the store: 2" in stack.run("restore", tmp_path / "copy").stdout
+    assert set(held(url).values()) == {STACK, LARGE}
 
 
 @pytest.mark.parametrize("url", ["s3"], indirect=True)

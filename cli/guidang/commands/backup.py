@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import click
@@ -14,15 +15,18 @@ def command(target: Path, data: str | None) -> None:
     TARGET is a new file. It holds everything: documents, results, decisions, snapshots and tokens.
     Files that lie in a store are copied to the folder TARGET.files.
     """
-    from guidang.backup import back_up, back_up_files
+    from guidang.backup import back_up
     from guidang.commands.files import report
     from guidang.files import check_destination
     from guidang_shared.settings import load_settings
 
     check_destination(target, ())
     settings = load_settings(data=data)
-    back_up(settings.register_url, target)
-    outcomes = back_up_files(target, settings.files_url)
+    # As with Ctrl-C, a half-made copy of the documents is then cleared away.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    outcomes = back_up(settings.register_url, target, settings.files_url)
     click.echo(f"Wrote {target}")
     if outcomes:
         report(outcomes, "Files in the backup")

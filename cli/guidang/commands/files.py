@@ -92,7 +92,7 @@ def check(remove_strays: bool, data: str | None) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, resolve_path=True))
 @data_option
 def backup(folder: str, data: str | None) -> None:
-    """Copy the store's files to a folder, but for those that it has already."""
+    """Copy the store's files to a folder, but for those that it already has whole."""
     from guidang import file_store
     from guidang_shared.register.own_store import store_of
     from guidang_shared.runtime.stores import Store
@@ -105,7 +105,7 @@ def backup(folder: str, data: str | None) -> None:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, resolve_path=True))
 @data_option
 def restore(folder: str, data: str | None) -> None:
-    """Copy the files that the store lacks from a folder that `files backup` has filled."""
+    """Bring back the missing and changed files from a folder that `files backup` has filled."""
     from guidang import file_store
     from guidang_shared.runtime.stores import Store
 

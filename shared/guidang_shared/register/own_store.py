@@ -55,6 +55,11 @@ def _marker_in(register: Register, store: Store) -> _Marker | None:
     return None
 
 
+def has_marker(register: Register) -> bool:
+    """Whether any copy of the register has had this store."""
+    return _marker_in(register, store_of(register)) is not None
+
+
 def _own_marker(register: Register) -> _Marker:
     """Its name is empty until the register has had a store."""
     with register.read() as connection:
