@@ -86,6 +86,17 @@ def test_a_cancelled_document_keeps_its_id_and_metadata(stack):
     assert (record["state"], record["metadata"]) == ("failed", {"flow": 7})
 
 
+def test_a_batch_is_no_longer_cancelled_once_each_of_its_records_has_been_retried(stack):
+    batch = stack.request("POST", "/v1/batches", json=[{"title": "甲"}, {"title": "乙"}]).json["id"]
+    stack.request("POST", f"/v1/batches/{batch}/cancel")
+    states = []
+    for task in stack.get("/v1/tasks?state=failed")["tasks"]:
+        stack.request("POST", f"/v1/tasks/{task['id']}/retry")
+        stack.finish_documents()
+        states.append(stack.get(f"/v1/tasks/{batch}")["state"])
+    assert states == ["cancelled", "done"]
+
+
 def test_a_retry_may_help_what_was_stopped_and_not_what_is_broken(stack):
     def may_help(*tasks):
         return [stack.get(f"/v1/tasks/{task}/retry")["may_help"] for task in tasks]

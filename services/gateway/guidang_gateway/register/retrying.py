@@ -67,7 +67,8 @@ def retry_failed(scope: Scope, task_id: str, by: str) -> int:
     if retried:
         batch_id = record.batch_id if record else task_id
         resume = update(batches).where(batches.c.id == batch_id, batches.c.state == "sealed")
-        resume = resume.values(finished_at=None, **({} if record else {"cancelled": False}))
+        stays_cancelled = batches.c.cancelled & (batches.c.failed > 0) if record else False
+        resume = resume.values(finished_at=None, cancelled=stays_cancelled)
         with scope.write() as connection:
             log_event(connection, scope.fonds, "retry", by, task=task_id, records=retried)
             if connection.execute(resume).rowcount:
