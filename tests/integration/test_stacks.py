@@ -3,6 +3,7 @@
 import io
 import zipfile
 from contextlib import closing
+from unittest import mock
 
 import msgspec
 import pypdfium2
@@ -260,6 +261,22 @@ def test_a_replay_never_answers_with_the_id_of_a_record_that_was_joined_to_anoth
     assert (post(HOLIDAY).json["id"], post(SHARES).status_code) == (first, 410)
     regroup(stack, undo)
     assert post(SHARES).json["id"] == second
+
+
+def test_what_was_sent_with_a_file_outlasts_a_split_and_a_join_in_another_order(stack):
+    sent = form(a_pdf=pdf([notice(1, HOLIDAY), notice(2, SHARES)]))
+    sent |= {"id": "OA-1", "metadata": '{"flow": 7}'}
+    lone = stack.request("POST", "/v1/documents", data=sent).json["id"]
+    stack.finish_documents()
+    with mock.patch.object(stack, "finish_documents"):
+        first, second = regroup(stack, [item((lone, 1)), item((lone, 2))]).json["records"]
+    (waiting,) = stack.get("/v1/documents?source_id=OA-1")["records"]
+    assert (waiting["id"], waiting["state"]) == (lone, "reading")
+    stack.finish_documents()
+    regroup(stack, [item((second, 1), (first, 1))])
+    stack.finish_documents()
+    (joined,) = stack.get("/v1/documents?source_id=OA-1")["records"]
+    assert (joined["id"], joined["pages"], joined["metadata"]) == (lone, 2, {"flow": 7})
 
 
 def test_a_reply_is_joined_to_its_request_from_another_batch_and_deleted_with_it(stack):

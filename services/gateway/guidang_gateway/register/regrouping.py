@@ -18,6 +18,7 @@ from guidang_shared.register.events import log_event
 from guidang_shared.register.facts import lock_register
 from guidang_shared.register.filing.disposals import check_unappraised, close_items, disposal_items
 from guidang_shared.register.intake.files import StoredPart
+from guidang_shared.register.intake.reading import sent_id
 from guidang_shared.register.intake.records import chunk_of, insert_records, part_row
 from guidang_shared.register.intake.stacks import forget_failures
 from guidang_shared.register.review.changes import lock_records
@@ -30,10 +31,11 @@ from guidang_shared.roles import Role
 
 
 class NewItem(NamedTuple):
-    """It gets the first of `wanted_ids` that is free and belongs to its first page's upload."""
+    """`inherited_ids` are those of the records whose first pages it has."""
 
     pages: list[StoredPage]
-    wanted_ids: list[str]
+    asked_id: str | None
+    inherited_ids: list[str]
 
 
 def regroup(
@@ -131,11 +133,13 @@ def _uploads(connection: Connection, file_ids: set[str]) -> dict[str, Row]:
 def _ids_for(
     connection: Connection, uploads: Mapping[str, Row], items: Sequence[NewItem]
 ) -> list[str]:
+    """Each gets the first that it wants, of those that are free and of its first page's upload."""
     given: dict[int, str] = {}
-    for choice in range(max(len(item.wanted_ids) for item in items)):
+    wishes = [_wanted_ids(item, uploads[item.pages[0].file_id]) for item in items]
+    for choice in range(max(map(len, wishes))):
         for at, item in enumerate(items):
             upload = uploads[item.pages[0].file_id]
-            for wanted in item.wanted_ids[choice : choice + 1] if at not in given else ():
+            for wanted in wishes[at][choice : choice + 1] if at not in given else ():
                 # A lone file's record has the file's id, which its count leaves out.
                 is_own = (
                     upload.id
@@ -149,6 +153,14 @@ def _ids_for(
         given.get(at) or _new_id(connection, uploads[item.pages[0].file_id])
         for at, item in enumerate(items)
     ]
+
+
+def _wanted_ids(item: NewItem, upload: Row) -> list[str]:
+    # What was sent with a lone file goes with the file's id, so that one comes first.
+    inherited = sorted(
+        item.inherited_ids, key=lambda one: bool(upload.batch_id) or one != upload.id
+    )
+    return [item.asked_id, *inherited] if item.asked_id else inherited
 
 
 def _new_id(connection: Connection, upload: Row) -> str:
@@ -179,9 +191,9 @@ def _add(
 ) -> None:
     """A stack with no grouping is one item of exactly these parts. It goes ahead of all batches."""
     work = new_bundle(scope.fonds, Role.OCR, upload.batch_id, 0, upload.id).run(record_id, 1)
-    insert_records(
-        connection, [(work, upload.owner, chunk_of(Document(source=Source(own[0].part.file))))]
-    )
+    source_id = sent_id(upload) if record_id == upload.id else None
+    waiting = Document(source_id, source=Source(own[0].part.file))
+    insert_records(connection, [(work, upload.owner, chunk_of(waiting))])
     connection.execute(delete(parts).where(parts.c.record_id == record_id))
     insert_rows(connection, parts, [part_row(record_id, at, *one) for at, one in enumerate(own, 1)])
     connection.execute(insert(stacks).values(record_id=record_id))

@@ -108,7 +108,7 @@ def _new_item(present: Present, item: dict[str, Any]) -> NewItem:
         pages = [one._replace(role="main") if one.role == pages[0].role else one for one in pages]
     # A record's id stays with its first page.
     heirs = [named["record"] for named in item["pages"] if named["page"] == 1]
-    return NewItem(pages, [item["id"], *heirs] if "id" in item else heirs)
+    return NewItem(pages, item.get("id"), heirs)
 
 
 def _undoing(present: Present, items: dict[str, dict[str, Any]]) -> list[FormerItem]:

@@ -119,6 +119,16 @@ def fail_reading(register: Register, connection: Connection, file: Bundle, error
     return count_in_batch(register, connection, stored.batch_id, total=1, failed=1, unread_files=-1)
 
 
+def give_up_reading(connection: Connection, batch_id: str, failure_id: str) -> None:
+    """If it is the failure that stands for the rest of a batch's file, the file ends there."""
+    stopped = files.c.failure_id == failure_id, files.c.state == "failed"
+    ended = update(files).where(files.c.batch_id == batch_id, *stopped)
+    # The id of a failure is not given again.
+    ended = ended.values(state="read", failure_id=None, rows_read=files.c.rows_read + 1)
+    for file in connection.execute(ended.returning(files.c.id, files.c.rows_read)).all():
+        store_reports(connection, file.id, file.rows_read - 1, [])
+
+
 def finish_documents(register: Register, token: str, items: Sequence[Document | Rejected]) -> None:
     """Put what was read in the place of a lone file's or a stack's record, and queue it."""
     # A failure is a result. A document can be read again until its result is flushed.
@@ -186,11 +196,15 @@ def _with_form_fields(item: Item, sent: bytes | None) -> Item:
     return replace(item, **fields)
 
 
+def sent_id(file: Row) -> str | None:
+    """The sender's own id, of a lone file."""
+    return _with_form_fields(Document(), file.form_fields).id
+
+
 def pass_to_ocr(register: Register, token: str, stack: NewStack) -> None:
     """For a lone file that turns out to be a scan."""
     with register.write(durable=False) as connection:
         for work in close_lease(connection, token):
             (file,) = _set_state(connection, [work], "read")
             connection.execute(delete(records).where(records.c.id == work.first_id))
-            sent = _with_form_fields(Document(), file.form_fields)
-            add_stack(connection, file.owner, work, stack, sent.id)
+            add_stack(connection, file.owner, work, stack, sent_id(file))
