@@ -110,6 +110,51 @@ def test_and_before_it_keeps_the_rest_of_a_file_from_being_read(stack, kind):
     assert len(ids_of(stack, batch)) == 4
 
 
+def test_once_the_unread_rest_is_deleted_the_records_that_were_read_can_be_joined(stack):
+    batch, (*read, rest) = cancelled_half_way(stack, four_papers("txt"))
+    assert stack.request("DELETE", f"/v1/records/{rest}").status_code == 204
+    stack.request("POST", f"/v1/tasks/{batch}/retry")
+    stack.finish_documents()
+    seen = [{"id": one, "revision": stack.get(f"/v1/records/{one}")["revision"]} for one in read]
+    joined = {"pages": [{"record": one, "page": 1} for one in read]}
+    answer = stack.request("POST", "/v1/regroupings", json={"records": seen, "items": [joined]})
+    assert answer.json["records"] == read[:1]
+
+
+def cancelled_second_reading(stack):
+    """The batch, the records of its text and of the failure, and a way to read a sheet again."""
+
+    def read_again(at):
+        sheet = stack.get(f"/v1/batches/{batch}/sheets")["sheets"][at]["id"]
+        path = f"/v1/batches/{batch}/sheets/{sheet}/read"
+        return stack.request("POST", path, json={"columns": {"title": "事项"}})
+
+    packed = zipped(
+        {"1.txt": "关于食堂的通知"} | dict.fromkeys(("2.csv", "3.csv"), "题名,事项\n甲,乙")
+    )
+    batch = stack.send(data={"file": (io.BytesIO(packed), "来文.zip")})
+    read_again(0)
+    stack.request("POST", f"/v1/batches/{batch}/cancel")
+    (failure,) = stack.get(f"/v1/tasks?state=failed&batch={batch}")["tasks"]
+    return batch, ids_of(stack, batch)[0], failure["id"], read_again
+
+
+def test_a_sheets_second_reading_goes_on_after_another_member_is_deleted(stack):
+    batch, text, _, _ = cancelled_second_reading(stack)
+    assert stack.request("DELETE", f"/v1/records/{text}").status_code == 204
+    stack.request("POST", f"/v1/tasks/{batch}/retry")
+    stack.finish_documents()
+    found = [stack.get(f"/v1/tasks/{one}")["fields"]["title"] for one in ids_of(stack, batch)]
+    assert found == ["甲", "乙"]
+
+
+def test_once_its_failure_is_deleted_it_keeps_no_other_sheet_from_being_read(stack):
+    _, _, failure, read_again = cancelled_second_reading(stack)
+    assert read_again(1).json["code"] == "cut_short"
+    stack.request("DELETE", f"/v1/records/{failure}")
+    assert read_again(1).status_code == 202
+
+
 @pytest.mark.parametrize("kind", ["txt", "png"])
 @pytest.mark.parametrize("going", [0, 1])
 def test_a_retry_after_such_a_deletion_names_the_cause_and_skips_nothing(stack, kind, going):

@@ -19,7 +19,7 @@ from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
 from guidang_shared.register.filing.disposals import check_unheld
 from guidang_shared.register.intake.files import StoredFile, load_file, replace_content
-from guidang_shared.register.intake.sheets import forget_members
+from guidang_shared.register.intake.sheets import forget_members, unfinished_sheet
 from guidang_shared.register.intake.stacks import forget_pages
 from guidang_shared.register.objects import stage, unstage
 from guidang_shared.register.review.changes import chunks
@@ -83,6 +83,7 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
             return Removal("deleted", upload, {whole: None}, going, staying)
         needing = needing_their_catalogue(connection, records.c.file_id == file_id)
         failure = connection.scalar(select(files.c.failure_id).where(files.c.id == file_id))
+        again = unfinished_sheet(connection, file_id)
     shared = {one.name for one in staying}
     unread_rest = failure if any(one.record_id == failure for one in staying) else None
     staying += [
@@ -99,6 +100,9 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
             gone.add(name)
     if not (removed := {**blanked, **dict.fromkeys(gone)}):
         return None
+    # A sheet's second reading counts only its own rows.
+    if again and again.report.file not in removed:
+        unread_rest = None
     fate: FileFate = "deleted" if whole in gone else "blanked" if blanked else "repacked"
     return Removal(fate, upload, removed, going, staying, unread_rest)
 

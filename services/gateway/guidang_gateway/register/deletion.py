@@ -33,6 +33,7 @@ from guidang_shared.register.events import log_event
 from guidang_shared.register.facts import lock_register
 from guidang_shared.register.feed import forget_upload, note_changes
 from guidang_shared.register.filing.disposals import check_unheld, close_items, disposal_items
+from guidang_shared.register.intake.reading import give_up_reading
 from guidang_shared.register.review.loading import title_or_id
 from guidang_shared.register.schema import (
     batches,
@@ -135,6 +136,8 @@ def delete_record(
             numbered=gone.numbered,
         )  # fmt: skip
         remove_records(scope.register, connection, batch_id, this, erase_now=True)
+        if batch_id:
+            give_up_reading(connection, batch_id, record_id)
         for file in leftovers:
             replace_file(connection, file)
         # After the holds, which no confirmation overrules.
