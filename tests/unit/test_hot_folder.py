@@ -72,6 +72,13 @@ def test_a_journal_survives_a_line_cut_short(tmp_path):
     assert journal.read(7.5) == {third}
 
 
+def test_what_was_sent_to_one_fonds_is_still_owed_to_another(tmp_path):
+    sent = Version("a", 1, 2)
+    Journal(tmp_path / "journal", "0194").add(sent, "id", None)
+    found = [Journal(tmp_path / "journal", fonds).read(None) for fonds in ("0194", "0201", None)]
+    assert found == [{sent}, set(), set()]
+
+
 def test_another_file_is_not_taken_for_a_journal(tmp_path):
     (tmp_path / "notes").write_text('{"title": "通知"}')
     with pytest.raises(BadInput, match="not a journal"):

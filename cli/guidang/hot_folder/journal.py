@@ -12,13 +12,13 @@ _OPENING = b'{"format": '
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, fonds: str | None = None) -> None:
+        self._path, self._fonds = path, fonds
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch()
 
     def read(self, since: float | None) -> set[Version]:
-        """Those sent to the register whose history began then. A restore begins another."""
+        """Those sent to this fonds of the register whose history, or last restore, began then."""
         content = self._path.read_bytes()
         if not _OPENING.startswith(content.partition(b"\n")[0][: len(_OPENING)]):
             raise BadInput(
@@ -28,7 +28,8 @@ class Journal:
         for line in content.splitlines():
             # A crash may have cut a line short.
             with suppress(ValueError):
-                if (entry := json.loads(line)).get("since") == since:
+                entry = json.loads(line)
+                if (entry.get("since"), entry.get("fonds")) == (since, self._fonds):
                     sent.add(Version(*entry["file"]))
         if content and not content.endswith(b"\n"):
             self._append("")
@@ -36,7 +37,7 @@ class Journal:
 
     def add(self, version: Version, task_id: str | None, since: float | None) -> None:
         entry = {"format": _FORMAT, "file": version, "id": task_id, "since": since}
-        self._append(json.dumps(entry))
+        self._append(json.dumps(entry | {"fonds": self._fonds}))
 
     def _append(self, line: str) -> None:
         with self._path.open("a") as file:

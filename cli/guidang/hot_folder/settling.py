@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -79,11 +80,12 @@ class Settling:
     def _versions(self) -> Iterator[Version]:
         # A hot folder is never emptied, so this runs over years of files: one stat each, no Path.
         folders, self.passed_over = [""], {}
+        outputs = _own_outputs()
         for folder in folders:
             for entry in self._entries(folder):
                 name = folder + entry.name
                 try:
-                    if cause := _cause_to_pass_over(entry):
+                    if cause := _cause_to_pass_over(entry, outputs):
                         self.passed_over[name] = cause
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(f"{name}/")
@@ -121,7 +123,17 @@ class Settling:
             self._on_closed(name or ".", error)
 
 
-def _cause_to_pass_over(entry: os.DirEntry[str]) -> str | None:
+def _own_outputs() -> set[tuple[int, int]]:
+    """The device and inode of each, since nohup or a redirection may put them into the folder."""
+    found = set()
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            status = os.fstat(descriptor)
+            found.add((status.st_dev, status.st_ino))
+    return found
+
+
+def _cause_to_pass_over(entry: os.DirEntry[str], outputs: set[tuple[int, int]]) -> str | None:
     if is_clutter(entry.name):
         return CLUTTER.text
     if entry.name.lower().endswith(_UNFINISHED_SUFFIXES):
@@ -129,6 +141,9 @@ def _cause_to_pass_over(entry: os.DirEntry[str]) -> str | None:
     # A link could lead whoever may write here to files that they may not read.
     if not (entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)):
         return "A link, a pipe or a device"
+    status = entry.stat(follow_symlinks=False)
+    if (status.st_dev, status.st_ino) in outputs:
+        return "This command's own output"
     return None
 
 

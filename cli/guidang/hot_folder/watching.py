@@ -44,7 +44,7 @@ class Watcher:
         self._client = client
         self._split = split
         self._settling = Settling(folder, quiet_seconds, self._tell_closed)
-        self._journal = Journal(journal)
+        self._journal = Journal(journal, client.fonds)
         self._report = report
         self._pass_over = pass_over
         # Sent or refused. A refused file is tried again when it changes or the watcher restarts.
