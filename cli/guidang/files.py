@@ -23,10 +23,16 @@ def check_destination(output: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
         # The input may be standard input, redirected from this very file.
         given = os.fstat(0) if str(path) == "-" else path.stat()
-        if os.path.samestat(given, output.stat()) or path.resolve() in output.resolve().parents:
+        if os.path.samestat(given, output.stat()):
             raise BadInput(
                 "output_is_input",
                 "{path} is also an input, and would be lost: choose another name", path=output,
+            )  # fmt: skip
+        if path.resolve() in output.resolve().parents:
+            raise BadInput(
+                "output_among_inputs",
+                "{path} is also an input, since it lies in {folder}: choose a name outside that "
+                "folder and, if it is an earlier result, move it out too", path=output, folder=path,
             )  # fmt: skip
 
 

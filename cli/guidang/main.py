@@ -27,6 +27,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except UnicodeEncodeError as error:
+            if error.reason != "surrogates not allowed":
+                raise
+            # Python keeps the bytes of such an argument as surrogates.
+            raise click.UsageError("An argument is not in the system's encoding.") from None
         except (GuidangError, OSError) as error:
             failure = click.ClickException(str(error))
             failure.exit_code = 2 if isinstance(error, BadInput) else 1  # type: ignore[misc]

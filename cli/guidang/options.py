@@ -1,8 +1,18 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import Any
 
 import click
+
+
+class Folder(click.Path):
+    """An empty argument, as from an unset variable, would stand for the current folder."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":
+            self.fail("it is empty; write . for the current folder", param, ctx)
+        return super().convert(value, param, ctx)
 
 
 def _as_mapping(

@@ -66,7 +66,12 @@ def folder_name(paths: Sequence[Path]) -> str | None:
     return f"{name} and {len(paths) - 1} more" if len(paths) > 1 else name
 
 
-def resent_notes(client: Client, batch_id: str) -> Iterator[str]:
+def batch_notes(client: Client, batch_id: str) -> Iterator[str]:
+    if client.task(batch_id)["state"] == "cancelled":
+        yield (
+            f"Batch {batch_id} was cancelled, so one failed record may stand for all the unread "
+            "rows of a file; retry it in the workbench"
+        )
     for batch in client.call("GET", f"/v1/resent-files?batch={batch_id}")["batches"]:
         for file in batch["files"]:
             where = f"in batch {file['first_batch']}" if file["first_batch"] else "alone"

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -66,6 +67,37 @@ def test_submit_sends_nothing_if_one_of_its_files_cannot_be_read(stack, tmp_path
     refused = stack.run("submit", tmp_path)
     assert (refused.returncode, "b.txt cannot be opened" in refused.stderr) == (2, True)
     assert stack.client.call("GET", "/v1/batches?limit=1")["next"] == before
+
+
+@pytest.mark.parametrize("command", ["submit", "classify"])
+def test_an_item_has_its_files_once_though_its_folder_is_named_twice(stack, tmp_path, command):
+    (item := tmp_path / "甲").mkdir()
+    for name in ("正文.txt", "附件1.txt"):
+        (item / name).write_text(PAGE)
+    ended = stack.run(command, "--join", tmp_path, item)
+    assert len(json.loads(ended.stdout)["parts"]) == 2 and "named twice" in ended.stderr
+
+
+def test_submit_says_that_its_batch_was_cancelled(redis_server, tmp_path):
+    with closing(SplitStack(tmp_path, [], redis_url=redis_server.url)) as stack:
+        stack.add("gateway")
+        stack.client.call("GET", "/v1/batches")
+        with ThreadPoolExecutor() as pool:
+            submitting = pool.submit(stack.run, "submit", CATALOGUE)
+            (batch,) = eventually(lambda: stack.client.call("GET", "/v1/batches")["batches"])
+            stack.client.call("POST", f"/v1/batches/{batch['id']}/cancel")
+    assert f"Batch {batch['id']} was cancelled" in submitting.result().stderr
+
+
+@pytest.mark.parametrize("command", ["watch", "transfer --year 2015 -o", "files backup"])
+def test_an_empty_argument_is_not_taken_for_the_current_folder(stack, command):
+    refused = stack.run(*command.split(), "")
+    assert (refused.returncode, "it is empty" in refused.stderr) == (2, True)
+
+
+def test_an_argument_in_another_encoding_is_refused_in_a_sentence(stack):
+    refused = stack.run("submit", CATALOGUE, "--key", os.fsdecode("档案馆".encode("gbk")))
+    assert (refused.returncode, "system's encoding" in refused.stderr) == (2, True)
 
 
 def test_a_lone_scan_is_read_by_ocr(stack):
@@ -155,6 +187,20 @@ def test_a_hot_folder_sends_a_page_as_a_document_and_a_catalogue_as_a_batch(stac
         sent = {event["file"]: event["id"] for event in (next_sent(), next_sent())}
     assert stack.client.wait(sent["三月/安全生产通知.txt"])["fields"] == FIELDS
     assert stack.client.wait(sent["目录.txt"])["done"] == 2
+
+
+def test_a_hot_folder_passes_over_its_own_output(stack, tmp_path):
+    (folder := tmp_path / "hot").mkdir()
+    options = ["--url", stack.url, "--settle", "0", "--journal", tmp_path / "journal"]
+    with (log := folder / "nohup.out").open("w") as output:
+        watcher = subprocess.Popen(
+            [*GUIDANG, "watch", folder, *options], env=stack.environment, stderr=output
+        )
+    try:
+        eventually(lambda: "nohup.out: This command's own output" in log.read_text())
+    finally:
+        watcher.kill()
+        watcher.wait()
 
 
 def test_a_hot_folder_outlasts_a_gateway_outage(redis_server, tmp_path):

@@ -125,6 +125,7 @@ def test_an_input_is_never_overwritten(catalogue, tmp_path):
     (tmp_path / "link.csv").symlink_to(catalogue)
     for source, output in [(catalogue, catalogue), (catalogue, "link.csv"), (tmp_path, catalogue)]:
         assert "is also an input" in run(source, "-o", tmp_path / output).stderr
+    assert "a name outside that folder" in run(tmp_path, "-o", catalogue).stderr
     assert catalogue.read_bytes() == before
 
 

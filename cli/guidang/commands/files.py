@@ -7,6 +7,7 @@ import click
 
 from guidang.commands._connection import data_option
 from guidang.commands._tables import printable
+from guidang.options import Folder
 
 if TYPE_CHECKING:
     from guidang.file_store import Outcome
@@ -89,7 +90,7 @@ def check(remove_strays: bool, data: str | None) -> None:
 
 
 @command.command()
-@click.argument("folder", type=click.Path(file_okay=False, resolve_path=True))
+@click.argument("folder", type=Folder(file_okay=False, resolve_path=True))
 @data_option
 def backup(folder: str, data: str | None) -> None:
     """Copy the store's files to a folder, but for those that it already has whole."""
@@ -102,7 +103,7 @@ def backup(folder: str, data: str | None) -> None:
 
 
 @command.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, resolve_path=True))
+@click.argument("folder", type=Folder(exists=True, file_okay=False, resolve_path=True))
 @data_option
 def restore(folder: str, data: str | None) -> None:
     """Bring back the missing and changed files from a folder that `files backup` has filled."""

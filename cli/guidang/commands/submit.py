@@ -45,8 +45,8 @@ def command(
 
     check_output(output, files)
     batch_ids, notes = [], Notes()
-    found = list(find_files(files, notes.add))
     grouping, name = grouping_for(split, join), submitting.folder_name(files)
+    found = list(find_files(files, notes.add, grouping))
     for batch_id in submitting.send(client, found, columns, key, example, grouping, name):
         click.echo(f"Accepted as batch {batch_id}", err=True)
         batch_ids.append(batch_id)
@@ -54,7 +54,7 @@ def command(
     client.patience = 300
     submitting.show_progress(client, batch_ids)
     for batch_id in batch_ids:
-        for note in submitting.resent_notes(client, batch_id):
+        for note in submitting.batch_notes(client, batch_id):
             click.echo(printable(note), err=True)
     for report in submitting.fetch_reports(client, batch_ids):
         notes.add(report)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from guidang.commands._connection import with_client
+from guidang.options import Folder
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -25,7 +26,7 @@ def _print_template(ctx: click.Context, param: click.Parameter, is_asked: bool) 
 )  # fmt: skip
 @click.option(
     "-o", "--output", "folder", required=True, metavar="FOLDER",
-    type=click.Path(file_okay=False, path_type=Path), help="A new or empty folder.",
+    type=Folder(file_okay=False, path_type=Path), help="A new or empty folder.",
 )  # fmt: skip
 @click.option("--receiver", default="", metavar="NAME", help="The archives that it goes to.")
 @click.option("--classified", is_flag=True, help="Put classified records in too. For admins.")

@@ -8,6 +8,7 @@ import click
 
 from guidang.commands._connection import with_client
 from guidang.commands._tables import printable
+from guidang.options import Folder
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.command("watch")
 @click.argument(
-    "folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+    "folder", type=Folder(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 )
 @click.option(
     "--settle", type=click.FloatRange(0), default=3, show_default=True, metavar="SECONDS",

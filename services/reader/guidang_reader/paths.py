@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,7 +25,9 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 AnyPath = str | os.PathLike[str]
 
 
-def find_files(paths: Iterable[AnyPath], on_report: OnReport = None) -> Iterator[Path]:
+def find_files(
+    paths: Iterable[AnyPath], on_report: OnReport = None, grouping: Grouping = "file"
+) -> Iterator[Path]:
     """The files named, and those in the folders named, in order of name.
 
     A folder that gives no file is listed itself, so that it does not go unnoticed.
@@ -34,11 +37,18 @@ def find_files(paths: Iterable[AnyPath], on_report: OnReport = None) -> Iterator
         if on_report:
             on_report(passed_over(readable_name(path), cause))
 
+    seen = set()
     for path in map(Path, paths):
         is_folder = path.is_dir() and str(path) != STANDARD_INPUT
         found = _walk(path, set(), pass_over) if is_folder else iter(())
-        yield next(found, path)
-        yield from found
+        for file in chain([next(found, path)], found):
+            # Read alone it would be held as a copy, but in an item it would double the pages.
+            if file.absolute() in seen:
+                pass_over(file, say("named_twice", "It is named twice, and is read once"))
+                continue
+            if grouping != "file":
+                seen.add(file.absolute())
+            yield file
 
 
 def read_paths(
@@ -61,10 +71,14 @@ class Files:
     def read(
         self, paths: Iterable[AnyPath], on_report: OnReport, grouping: Grouping = "file"
     ) -> Iterator[Item]:
-        return read_files(self._files(paths, on_report), self._headers, on_report, grouping)
+        return read_files(
+            self._files(paths, on_report, grouping), self._headers, on_report, grouping
+        )
 
-    def _files(self, paths: Iterable[AnyPath], on_report: OnReport) -> Iterator[File]:
-        for path in find_files(paths, on_report):
+    def _files(
+        self, paths: Iterable[AnyPath], on_report: OnReport, grouping: Grouping = "file"
+    ) -> Iterator[File]:
+        for path in find_files(paths, on_report, grouping):
             is_file = path.is_file() and str(path) != STANDARD_INPUT
             yield File(readable_name(path), partial(_load if is_file else self._load_pipe, path))
 
