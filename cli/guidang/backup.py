@@ -30,6 +30,7 @@ def back_up(register_url: str, target: Path, files_url: str | None = None) -> li
     source = _file_of(register_url, "back it up with pg_dump")
     if not source.is_file():
         raise NotFound("no_register", "There is no register at {path}", path=source)
+    target = target.resolve()
     for path in (target, files_folder(target)):
         if path.exists():
             raise Conflict("target_exists", "{path} exists", path=path)
@@ -106,7 +107,7 @@ def restore_files(settings: Settings, backup: Path, replaced: Path | None) -> li
 
 def _check_store_is_mounted(path: Path, files_url: str | None) -> None:
     """Or the restored register would take a bare mount point for its store."""
-    if not (files_url and _has_settled_on_a_store(path)):
+    if not (files_url and _has_taken_a_store(path)):
         return
     with closing(Register(f"sqlite:///{path}", files_url=files_url)) as old:
         if not own_store.has_marker(old):
@@ -117,14 +118,9 @@ def _check_store_is_mounted(path: Path, files_url: str | None) -> None:
             )
 
 
-def _has_settled_on_a_store(path: Path) -> bool:
-    """One that has just been restored may not have got as far as taking its store."""
-    with (
-        suppress(Unavailable),
-        closing(Register(f"sqlite:///{path}")) as old,
-        old.read() as connection,
-    ):
-        return bool(read_fact(connection, "store") and not read_fact(connection, "restored"))
+def _has_taken_a_store(path: Path) -> bool:
+    with suppress(Unavailable), closing(Register(f"sqlite:///{path}")) as old:
+        return own_store.has_taken_a_store(old)
     return False
 
 

@@ -10,8 +10,8 @@ from guidang_shared.register.schema import facts
 # `feed` is only ever locked, and `probed` written. `own_store`, `snapshots`, `erasing` and
 # `restoring` explain those after them.
 Fact = Literal[
-    "register_id", "feed", "probed", "store", "starter", "rebuild_owed", "home", "since",
-    "restored",
+    "register_id", "feed", "probed", "store", "store_history", "starter", "rebuild_owed", "home",
+    "since", "restored",
 ]  # fmt: skip
 
 

@@ -158,6 +158,13 @@ def _take(register: Register, name: str) -> None:
     with register.write() as connection:
         lock_register(connection)
         write_fact(connection, "store", name)
+        write_fact(connection, "store_history", read_history(connection))
+
+
+def has_taken_a_store(register: Register) -> bool:
+    """This very copy of the register, and not the one that it was restored from."""
+    with register.read() as connection:
+        return read_fact(connection, "store_history") == read_history(connection)
 
 
 def claim_store(register: Register) -> None:
