@@ -1,6 +1,7 @@
 """Numbering, versions, the log and the people in a browser, on a stack of their own."""
 
 import re
+import sqlite3
 from contextlib import closing
 
 import openpyxl
@@ -223,6 +224,19 @@ def test_deleting_asks_again_if_another_record_would_lose_its_file(stack, page):
     assert "add --shared" in stack.run("delete", second, "--yes").stderr
     assert stack.run("delete", second, "--yes", "--shared").returncode == 0
     assert [one["state"] for one in records(stack)] == ["failed", "failed"]
+
+
+def test_deleting_from_a_damaged_stack_says_to_mend_it_first(stack, page):
+    pages = pdf([notice(1, "关于防汛的通知"), notice(2, "关于防火的通知")])
+    stack.client.wait(stack.client.submit_files([("一叠.pdf", pages)], split=True))
+    with closing(sqlite3.connect(stack.data / "register.sqlite", timeout=60)) as register, register:
+        register.execute(
+            "UPDATE file_contents SET content = ? WHERE content = ?", [pages[::-1], pages]
+        )
+    page.goto(f"{stack.url}/#review?status=all&q=防汛")
+    click(page, "删除")
+    agree(page)
+    expect(page.locator("dialog")).to_contain_text(re.compile("损坏或丢失.*防火"))
 
 
 def test_a_held_record_says_so_and_the_command_deletes_its_neighbour_in_a_stack(stack, page):

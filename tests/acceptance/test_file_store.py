@@ -13,7 +13,7 @@ import pypdfium2
 import pytest
 
 from guidang.client import Client
-from guidang_shared.errors import GuidangError, Unavailable
+from guidang_shared.errors import GuidangError, NotFound, Unavailable
 from guidang_shared.runtime.blobs import MemoryBlob
 from guidang_shared.runtime.stores import Store
 from harness.s3 import S3Server
@@ -189,6 +189,41 @@ def test_a_damaged_file_is_kept_until_a_whole_one_replaces_it(url, tmp_path):
     assert held(str(tmp_path / "bad.files")) == held(url)
 
 
+def test_a_damaged_stack_is_not_rewritten_and_its_record_can_still_be_deleted(url, tmp_path):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        first, second, _ = send(stack.client)
+        assert stack.run("files", "backup", tmp_path / "good").returncode == 0
+        (key,) = (key for key, content in held(url).items() if content == STACK)
+        for damaged in (STACK[:-20] + bytes(20), STACK[:-1], b""):
+            Store(url).put(key, MemoryBlob(damaged))
+            refused = stack.run("delete", first, "--yes").stderr
+            assert "`guidang files restore`" in refused and "add --shared" in refused
+        with pytest.raises(NotFound, match="cut short"):
+            original(stack.client, second)
+        assert stack.run("files", "restore", tmp_path / "good").returncode == 0
+        assert TITLES[1] in text_of(original(stack.client, second))
+
+        Store(url).delete([key])
+        assert "add --shared" in stack.run("delete", first, "--yes").stderr
+        assert stack.run("delete", first, "--yes", "--shared").returncode == 0
+        assert stack.client.task(second)["state"] == "done"
+        assert stack.run("files", "check").stdout == "Files that are whole: 1\n"
+
+        (marker,) = (key for key in Store(url).keys("") if key.endswith("/register"))
+        Store(url).put(marker, MemoryBlob(b""))
+        assert "guidang files claim" in stack.run("files", "check").stderr
+        assert [stack.run("files", verb).returncode for verb in ("claim", "check")] == [0, 0]
+
+
+def test_deleting_from_a_folder_takes_what_each_crash_has_left(tmp_path):
+    for name in ("key#1", "key#2", "other#1"):
+        (tmp_path / name).write_text("half")
+    store = Store(str(tmp_path))
+    store.put("key", MemoryBlob(b"whole"))
+    store.delete(["key"])
+    assert [path.name for path in tmp_path.iterdir()] == ["other#1"]
+
+
 @pytest.mark.parametrize("url", ["s3"], indirect=True)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_backup_that_is_stopped_leaves_nothing(url, s3, tmp_path, number):
@@ -215,6 +250,7 @@ def test_neither_a_backup_nor_a_restore_takes_a_bare_mount_point_for_the_store(u
         send(stack.client)
     (tmp_path / "used.files").mkdir()
     assert "used.files exists" in stack.run("backup", tmp_path / "used").stderr
+    (tmp_path / "copy").symlink_to("elsewhere")
     assert stack.run("backup", tmp_path / "copy").returncode == 0
     shutil.move(url, tmp_path / "away")
     Path(url).mkdir()
@@ -225,6 +261,8 @@ def test_neither_a_backup_nor_a_restore_takes_a_bare_mount_point_for_the_store(u
     assert stack.run("files", "claim", "--lost").returncode == 0
     assert "Files in the store: 2" in stack.run("restore", tmp_path / "copy").stdout
     assert set(held(url).values()) == {STACK, LARGE}
+    shutil.rmtree(url)
+    assert "mount or name" in stack.run("restore", tmp_path / "copy").stderr
 
 
 @pytest.mark.parametrize("url", ["s3"], indirect=True)

@@ -46,12 +46,8 @@ def command(client: "Client", task_id: str, numbered: bool, shared: bool, yes: b
     except GuidangError as error:
         if error.code != "shared_original":
             raise
-        raise Conflict(
-            "needs_shared",
-            "Its file cannot be taken apart, so {records:,} other records would lose theirs, such "
-            "as {name}; to delete it all the same, add --shared",
-            records=error.message.params["records"], name=error.message.params["name"],
-        ) from None  # fmt: skip
+        advice = str(error).replace("send `confirm_shared`", "add --shared")
+        raise click.ClickException(advice) from None
     click.echo("Deleted")
     if plan["snapshots"]:
         click.echo(

@@ -18,7 +18,7 @@ from guidang_reader.repacking import Removed, enclosing_names, without
 from guidang_shared.errors import Conflict, NotFound
 from guidang_shared.register.database import among
 from guidang_shared.register.filing.disposals import check_unheld
-from guidang_shared.register.intake.files import StoredFile, load_file, replace_content
+from guidang_shared.register.intake.files import StoredFile, is_damaged, load_file, replace_content
 from guidang_shared.register.intake.sheets import forget_members, unfinished_sheet
 from guidang_shared.register.intake.stacks import forget_pages
 from guidang_shared.register.objects import stage, unstage
@@ -48,8 +48,8 @@ class Removal(NamedTuple):
 class Leftover(NamedTuple):
     """What is left of an upload, whose content had this hash, once `removed` is taken out.
 
-    A file that cannot be taken apart is `lost` whole, and other records are `bereft` of it.
-    `inseparable` are those that would take them along.
+    A file that cannot be taken apart, as when it `is_damaged`, is `lost` whole, and other records
+    are `bereft` of it. `inseparable` are those that would take them along.
     """
 
     file_id: str
@@ -59,6 +59,7 @@ class Leftover(NamedTuple):
     lost: set[str]
     bereft: set[str]
     inseparable: set[str]
+    is_damaged: bool
 
 
 def plan_removals(scope: Scope, record_ids: Sequence[str]) -> Iterator[Removal]:
@@ -110,7 +111,11 @@ def plan_removal(scope: Scope, file_id: str, going: list[Share]) -> Removal | No
 def take_out(removal: Removal) -> Leftover:
     """It may take long, and changes nothing yet. Raises Crashed if a parser does."""
     original, removed = removal.upload.original, removal.removed
-    after, lost = without(original.name, original.content, removed)
+    # Rewriting it would give the damage a hash of its own, and no backup could mend it.
+    damaged = removal.fate != "deleted" and is_damaged(original.content)
+    after, lost = without(
+        original.name, original.content, {original.name: None} if damaged else removed
+    )
     harmed: dict[str, set[str]] = defaultdict(set)
     for one in removal.staying:
         name = one.name or ""
@@ -125,7 +130,7 @@ def take_out(removal: Removal) -> Leftover:
     inseparable = {one.record_id for one in causes or removal.going} if harmed else set()
     bereft = set().union(*harmed.values())
     sha256 = original.content.sha256
-    return Leftover(removal.upload.id, sha256, removed, after, lost, bereft, inseparable)
+    return Leftover(removal.upload.id, sha256, removed, after, lost, bereft, inseparable, damaged)
 
 
 @contextmanager

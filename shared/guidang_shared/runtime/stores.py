@@ -1,5 +1,6 @@
 """A folder or an S3 bucket that holds blobs by key."""
 
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -68,8 +69,15 @@ class Store:
                     _flush(self.folder / path)
 
     def read(self, key: str, start: int, count: int) -> bytes:
-        with self._reaching(key):
-            return bytes(self._store.get_range(key, start=start, length=count))
+        """Fewer bytes only at the end."""
+        try:
+            with self._reaching(key):
+                return bytes(self._store.get_range(key, start=start, length=count))
+        except FileOutOfReach:
+            # A range that begins past the end fails just as an outage does.
+            if (size := self.size(key)) is None or size > start:
+                raise
+            return b""
 
     def size(self, key: str) -> int | None:
         with suppress(KeyError), self._reaching(key):
@@ -83,8 +91,9 @@ class Store:
                 self._store.delete(keys)
                 return
             for path in (self.folder / key for key in keys):
-                # The library writes to this name first.
-                for one in (path, path.with_name(f"{path.name}#1")):
+                # The library writes to the first of these names that is free.
+                unfinished = (Path(f"{path}#{at}") for at in itertools.count(1))
+                for one in reversed([path, *itertools.takewhile(Path.exists, unfinished)]):
                     one.unlink(missing_ok=True)
 
     def keys(self, prefix: str) -> Iterator[str]:

@@ -27,6 +27,7 @@ from guidang_filing.shared_files import (
     replace_file,
 )
 from guidang_shared.errors import Conflict, NotFound
+from guidang_shared.messages import say
 from guidang_shared.register.database import Register
 from guidang_shared.register.erasing import erase, owe_erasure
 from guidang_shared.register.events import log_event
@@ -155,13 +156,25 @@ def delete_record(
 
 
 def _check_none_bereft(connection: Connection, leftovers: Sequence[Leftover]) -> None:
-    if bereft := sorted({key for file in leftovers for key in file.bereft}):
-        raise Conflict(
+    if not (bereft := sorted({key for file in leftovers for key in file.bereft})):
+        return
+    count, name = len(bereft), title_or_id(connection, bereft[0])
+    if is_damaged := any(file.is_damaged for file in leftovers):
+        refusal = say(
+            "shared_damaged",
+            "Its file is damaged or missing in the store, so {records:,} other records would lose "
+            "theirs for good, such as {name}; mend it with `guidang files restore` or, to delete "
+            "it all the same, send `confirm_shared`", records=count, name=name,
+        )  # fmt: skip
+    else:
+        refusal = say(
             "shared_original",
             "Its file cannot be taken apart, so {records:,} other records would lose theirs, such "
-            "as {name}; to delete it all the same, send `confirm_shared`",
-            records=len(bereft), name=title_or_id(connection, bereft[0]),
-        ).with_members(records=len(bereft), ids=bereft[:100])  # fmt: skip
+            "as {name}; to delete it all the same, send `confirm_shared`", records=count, name=name,
+        )  # fmt: skip
+    raise Conflict(refusal).with_members(
+        code="shared_original", records=count, ids=bereft[:100], damaged=is_damaged
+    )
 
 
 def remove_records(

@@ -36,6 +36,7 @@ class Refusal(Struct):
     changes: list[Proposal] | None = None
     mistakes: list[Cause] | None = None
     categories: list[str] | None = None
+    damaged: bool | None = None
 
 
 REFUSED = returns(Refusal, "Nothing has changed", "application/problem+json")

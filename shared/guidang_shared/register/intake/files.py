@@ -87,11 +87,17 @@ def _load_piece(register: Register, file_id: str, sha256: str, start: int) -> by
     try:
         piece, key, size = _find_place(register, file_id, sha256, start)
         if key:
+            count = min(PIECE_BYTES, size - start)
             with suppress(KeyError):
-                return store_of(register).read(key, start, min(PIECE_BYTES, size - start))
+                if len(found := store_of(register).read(key, start, count)) == count:
+                    return found
             check_store(register)
             if _find_place(register, file_id, sha256, start).key == key:
-                raise _gone()
+                raise NotFound(
+                    "object_lost",
+                    "The uploaded file is no longer stored, or is cut short; `guidang files "
+                    "restore` brings it back from a backup",
+                ).with_members(code="file_gone")
     except Unavailable as error:
         raise FileOutOfReach(error.message) from None
     if piece is None and start and not key:
@@ -113,6 +119,16 @@ def _find_place(register: Register, file_id: str, sha256: str, start: int) -> Ro
 
 def _gone() -> NotFound:
     return NotFound("file_gone", "The uploaded file is no longer stored")
+
+
+def is_damaged(content: Blob) -> bool:
+    """Whether a stored file is missing or changed. Raises NotFound if it was deleted on purpose."""
+    try:
+        return not content.is_intact()
+    except NotFound as error:
+        if error.message.code != "object_lost":
+            raise
+        return True
 
 
 def add_file(

@@ -83,10 +83,12 @@ async function linksTo(ids) {
   return found.map(({ value }) => value && line(value));
 }
 
-async function askAboutOthers({ records, ids }) {
+async function askAboutOthers({ records, ids, damaged }) {
   return ask(t("别的记录会失去原件，仍要删除？", "Other records would lose their originals. Delete it anyway?"), [
     h("p", t(`还没有删除任何内容。它所在的文件无法拆开，下列 ${count(records)} 条记录的原件或尚未读入的内容会随之永久删除。`,
       `Nothing has been deleted yet. Its file cannot be taken apart, so these records would lose their originals, or what is still unread of them, for good: ${count(records)}.`)),
+    damaged && h("p", t("该文件在存储中已损坏或丢失。请先让管理员用 guidang files restore 从备份修复。",
+      "The file is damaged or missing in the store. First have it mended from a backup, with guidang files restore.")),
     await linksTo(ids),
   ], t("仍然删除", "Delete anyway"), true);
 }
