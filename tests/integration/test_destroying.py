@@ -178,6 +178,17 @@ def test_a_file_that_cannot_be_taken_apart_waits_for_all_its_records(office):
     assert (office.destroyed(), rows_in(office, schema.files)) == ([first, second], 0)
 
 
+def test_so_does_one_that_is_damaged(office):
+    first, second = stack_of(office, 2)
+    with office.stack.register.write() as connection:
+        content = connection.scalar(select(schema.file_contents.c.content))
+        damaged = content.replace(b"%PDF-1", b"%PDF-2", 1)
+        connection.execute(update(schema.file_contents).values(content=damaged))
+    assert office.left_out(office.destroy([first])) == {first: "shared_file"}
+    office.destroy([first, second])
+    assert (office.destroyed(), rows_in(office, schema.files)) == ([first, second], 0)
+
+
 CATALOGUE = "题名,日期\n食堂第1号通知,20010101\n食堂第2号通知,20010101\n".encode()
 OTHER = CATALOGUE.replace("食堂".encode(), "锅炉".encode())
 
