@@ -36,8 +36,10 @@ class Journal:
         return sent
 
     def add(self, version: Version, task_id: str | None, since: float | None) -> None:
-        entry = {"format": _FORMAT, "file": version, "id": task_id, "since": since}
-        self._append(json.dumps(entry | {"fonds": self._fonds}))
+        entry = {
+            "format": _FORMAT, "file": version, "id": task_id, "since": since, "fonds": self._fonds,
+        }  # fmt: skip
+        self._append(json.dumps(entry))
 
     def _append(self, line: str) -> None:
         with self._path.open("a") as file:

@@ -51,6 +51,7 @@ class Settling:
         self._folder = folder
         self._quiet_seconds = quiet_seconds
         self._on_closed = on_closed
+        self._outputs = _own_outputs()
         self._since: dict[Version, float] = {}
         self.passed_over: dict[str, str] = {}
 
@@ -80,12 +81,11 @@ class Settling:
     def _versions(self) -> Iterator[Version]:
         # A hot folder is never emptied, so this runs over years of files: one stat each, no Path.
         folders, self.passed_over = [""], {}
-        outputs = _own_outputs()
         for folder in folders:
             for entry in self._entries(folder):
                 name = folder + entry.name
                 try:
-                    if cause := _cause_to_pass_over(entry, outputs):
+                    if cause := _cause_to_pass_over(entry, self._outputs):
                         self.passed_over[name] = cause
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(f"{name}/")

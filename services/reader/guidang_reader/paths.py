@@ -43,11 +43,11 @@ def find_files(
         found = _walk(path, set(), pass_over) if is_folder else iter(())
         for file in chain([next(found, path)], found):
             # Read alone it would be held as a copy, but in an item it would double the pages.
-            if file.absolute() in seen:
-                pass_over(file, say("named_twice", "It is named twice, and is read once"))
-                continue
             if grouping != "file":
-                seen.add(file.absolute())
+                if (place := file.absolute()) in seen:
+                    pass_over(file, say("named_twice", "It is named twice, and is read once"))
+                    continue
+                seen.add(place)
             yield file
 
 
