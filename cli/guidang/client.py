@@ -13,6 +13,7 @@ import msgspec
 import urllib3
 
 from guidang.forms import Form, Value
+from guidang.urls import path_segment
 from guidang_shared import errors
 from guidang_shared.messages import Message, say
 
@@ -123,7 +124,7 @@ class Client:
 
     def task(self, task_id: str, wait: float = 0) -> dict[str, Any]:
         """A document's record or a batch's progress."""
-        return self.call("GET", f"/v1/tasks/{task_id}?wait={wait}")
+        return self.call("GET", f"/v1/tasks/{path_segment(task_id)}?wait={wait}")
 
     def follow(self, task_id: str, every: float = 30) -> Iterator[dict[str, Any]]:
         """The task as it stands every so many seconds; the last one has finished."""
@@ -146,7 +147,7 @@ class Client:
 
     def result_lines(self, batch_id: str, with_input: bool = False) -> Iterator[bytes]:
         """The same, as undecoded lines of JSON."""
-        path = f"/v1/batches/{batch_id}/results?with_input={with_input}"
+        path = f"/v1/batches/{path_segment(batch_id)}/results?with_input={with_input}"
         try:
             yield from self.request("GET", path, preload_content=False)
         except urllib3.exceptions.HTTPError as error:

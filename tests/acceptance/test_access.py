@@ -56,3 +56,11 @@ def test_a_token_is_stored_hashed_and_stops_working_when_revoked(stack, http):
     assert stack.run("tokens", "revoke", "scanner-9").returncode == 0
     assert http("GET", "/v1/me", secret).status == 401
     assert "scanner-9" in stack.run("tokens", "list").stdout
+
+
+def test_a_typed_name_never_leads_to_another_route(stack):
+    batch = stack.client.wait(stack.client.submit_batch([{"title": "关于食堂的通知"}]))["id"]
+    for name in (f"../batches/{batch}", "..", ""):
+        for command in ("tokens revoke", "snapshots delete --yes", "delete --yes"):
+            assert "Nothing has the id or name" in stack.run(*command.split(), name).stderr
+    assert stack.client.task(batch)["done"] == 1

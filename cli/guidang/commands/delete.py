@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import click
 
 from guidang.commands._connection import with_client
+from guidang.urls import path_segment
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -25,8 +25,8 @@ def command(client: "Client", task_id: str, numbered: bool, shared: bool, yes: b
     """Delete a batch or a record for good, with its files and its history."""
     from guidang_shared.errors import Conflict, GuidangError
 
-    is_batch = "total" in client.task(quote(task_id))
-    path = f"/v1/{'batches' if is_batch else 'records'}/{quote(task_id)}"
+    is_batch = "total" in client.task(task_id)
+    path = f"/v1/{'batches' if is_batch else 'records'}/{path_segment(task_id)}"
     plan = client.call("GET", f"{path}/deletion")
     click.echo(
         "Records: {records:,}; reviewed: {reviewed:,}; numbered: {numbered:,}".format(**plan)

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import click
 
 from guidang.commands._connection import with_server
 from guidang.commands._tables import print_table
+from guidang.urls import path_segment
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -44,5 +44,5 @@ def rename(client: "Client", old_code: str, **new: str | None) -> None:
     changes = {key: value for key, value in new.items() if value is not None}
     if not changes:
         raise click.UsageError("Give --code or --name.")
-    fonds = client.call("PATCH", f"/v1/fonds/{quote(old_code, safe='')}", changes)
+    fonds = client.call("PATCH", f"/v1/fonds/{path_segment(old_code)}", changes)
     click.echo(f"{fonds['code']} {fonds['name']}")

@@ -1,11 +1,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import click
 
 from guidang.commands._connection import with_client
 from guidang.commands._tables import local_time, print_table
+from guidang.urls import path_segment
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -46,7 +46,7 @@ def list_snapshots(client: "Client") -> None:
 @with_client
 def give_name(client: "Client", version: str, name: str) -> None:
     """Give a stored snapshot a name, or another."""
-    client.call("PATCH", f"/v1/snapshots/{quote(version)}", {"name": name})
+    client.call("PATCH", f"/v1/snapshots/{path_segment(version)}", {"name": name})
     click.echo(f"{version} is named {name}")
 
 
@@ -55,7 +55,7 @@ def give_name(client: "Client", version: str, name: str) -> None:
 @with_client
 def examples(client: "Client", version: str) -> None:
     """List the files that a snapshot has learned from. The default is the active one."""
-    found = client.call("GET", f"/v1/snapshots/{quote(version)}/examples")
+    found = client.call("GET", f"/v1/snapshots/{path_segment(version)}/examples")
     rows = [(file["name"] or "(no known file)", file["examples"]) for file in found["files"]]
     print_table(("from", "examples"), [*rows, ("(reviewed records)", found["reviewed"])])
 
@@ -65,7 +65,7 @@ def examples(client: "Client", version: str) -> None:
 @with_client
 def activate(client: "Client", version: str) -> None:
     """Make a stored snapshot active. `list` shows each VERSION."""
-    active = client.call("POST", f"/v1/snapshots/{quote(version)}/activate")
+    active = client.call("POST", f"/v1/snapshots/{path_segment(version)}/activate")
     click.echo(f"{active['version']} is active")
 
 
@@ -89,7 +89,7 @@ def download(client: "Client", version: str, output: Path) -> None:
 
     check_destination(output, ())
     with whole_file(output) as file:
-        file.write(client.request("GET", f"/v1/snapshots/{quote(version)}").data)
+        file.write(client.request("GET", f"/v1/snapshots/{path_segment(version)}").data)
     click.echo(f"Wrote {output}")
 
 
@@ -99,5 +99,5 @@ def download(client: "Client", version: str, output: Path) -> None:
 @with_client
 def delete(client: "Client", version: str) -> None:
     """Delete a snapshot that is not in use."""
-    client.call("DELETE", f"/v1/snapshots/{quote(version)}")
+    client.call("DELETE", f"/v1/snapshots/{path_segment(version)}")
     click.echo(f"{version} is deleted")

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import click
 
 from guidang.commands._connection import with_server
 from guidang.commands._tables import local_time, print_table
+from guidang.urls import path_segment
 
 if TYPE_CHECKING:
     from guidang.client import Client
@@ -55,5 +55,5 @@ def list_tokens(client: "Client") -> None:
 @with_server
 def revoke(client: "Client", name: str) -> None:
     """Revoke a token at once."""
-    client.call("DELETE", f"/v1/tokens/{quote(name)}")
+    client.call("DELETE", f"/v1/tokens/{path_segment(name)}")
     click.echo(f"{name} is revoked")
