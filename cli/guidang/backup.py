@@ -11,6 +11,7 @@ from sqlalchemy import make_url, select, update
 
 from guidang import file_store
 from guidang.file_store import Outcome
+from guidang.termination import cleared_by
 from guidang_shared.errors import BadInput, Conflict, NotFound, Unavailable
 from guidang_shared.register import own_store
 from guidang_shared.register.database import Register
@@ -35,9 +36,10 @@ def back_up(register_url: str, target: Path, files_url: str | None = None) -> li
         if path.exists():
             raise Conflict("target_exists", "{path} exists", path=path)
     # Under another name until it is whole, so that no half-written one passes for a backup.
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-backup-") as folder:
+    folder = tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-backup-")
+    with cleared_by(folder.cleanup):
         try:
-            copy = _copy(source, Path(folder) / target.name)
+            copy = _copy(source, Path(folder.name) / target.name)
         except sqlite3.Error as error:
             raise Unavailable("backup_failed", "The backup failed: {cause}", cause=error) from None
         if outcomes := _back_up_files(copy, files_url):
@@ -61,9 +63,10 @@ def _back_up_files(backup: Path, files_url: str | None) -> list[Outcome]:
 def restore(settings: Settings, backup: Path) -> Path | None:
     """Nothing may be using the register. Returns where the one that it replaces has been put."""
     path = _file_of(settings.register_url, "restore it with pg_restore")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    folder = tempfile.TemporaryDirectory(dir=path.parent)
+    with cleared_by(folder.cleanup):
         try:
-            copy = _copy(backup, Path(folder) / path.name)
+            copy = _copy(backup, Path(folder.name) / path.name)
         except sqlite3.Error as error:
             raise BadInput(
                 "bad_backup", "{path} is not a whole backup of a register: {cause}",

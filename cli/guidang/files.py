@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from guidang.termination import cleared_by
 from guidang_shared.errors import BadInput
 
 
@@ -43,13 +45,15 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     Only its owner may read it, since results and snapshots alike hold the documents' text.
     """
     path = path.resolve()
-    descriptor, name = tempfile.mkstemp(prefix=".guidang-", suffix=".partial", dir=path.parent)
-    partial = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    # With no name during the long work, so that even a crash leaves nothing.
+    with tempfile.TemporaryFile(dir=path.parent) as draft:
+        yield draft
+        draft.seek(0)
+        descriptor, name = tempfile.mkstemp(prefix=".guidang-", suffix=".partial", dir=path.parent)
+        partial = Path(name)
+        with cleared_by(lambda: partial.unlink(missing_ok=True)):
+            with os.fdopen(descriptor, "wb") as file:
+                shutil.copyfileobj(draft, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)

@@ -13,6 +13,7 @@ from typing import IO
 
 import msgspec
 
+from guidang.termination import cleared_by
 from guidang_filing.transfer.bag import DECLARATION, MANIFEST, PAYLOAD, TAG_MANIFEST, manifest_line
 from guidang_filing.transfer.containers import Frame
 from guidang_shared.errors import BadInput, GuidangError, Unavailable
@@ -45,7 +46,14 @@ def whole_bag(folder: Path) -> Iterator[Path]:
     check_empty(folder)
     is_new, partial = not folder.exists(), folder / _PARTIAL.format(secrets.token_hex(8))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
+
+    def clear() -> None:
+        shutil.rmtree(partial, ignore_errors=True)
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+    with cleared_by(clear):
         for leftover in _leftovers(folder):
             # Moved first, so that a transfer which is still writing to it fails.
             shutil.rmtree(leftover.rename(partial))
@@ -57,11 +65,6 @@ def whole_bag(folder: Path) -> Iterator[Path]:
         # No program takes a folder for a bag before it has its declaration.
         for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == DECLARATION):
             entry.rename(folder / entry.name)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-        if is_new:
-            with suppress(OSError):
-                folder.rmdir()
 
 
 def write_bag(stream: IO[bytes], folder: Path, on_file: Callable[[int], None]) -> str:

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import signal
 import subprocess
 import sys
 from subprocess import PIPE
@@ -72,6 +73,17 @@ def test_no_process_outlives_a_killed_command(long_catalogue):
     with started(long_catalogue) as (command, _):
         command.kill()
         command.communicate(timeout=10)  # The pipes stay open while a fork lives.
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_command_that_is_stopped_leaves_the_earlier_result_and_nothing_else(tmp_path, number):
+    (earlier := tmp_path / "result.csv").write_text("earlier")
+    with subprocess.Popen([*COMMAND, "-", "-o", earlier], stdin=PIPE) as command:
+        # More than a pipe holds, so it has begun its work when this returns.
+        command.stdin.write(b" " * 2_000_000)
+        command.send_signal(number)
+        assert command.wait(30) == -number
+    assert list(tmp_path.iterdir()) == [earlier] and earlier.read_text() == "earlier"
 
 
 @several_cores

@@ -1,4 +1,3 @@
-import signal
 from pathlib import Path
 
 import click
@@ -22,10 +21,6 @@ def command(target: Path, data: str | None) -> None:
 
     check_destination(target, ())
     settings = load_settings(data=data)
-    # As with Ctrl-C, a half-made copy of the documents is then cleared away.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
     outcomes = back_up(settings.register_url, target, settings.files_url)
     click.echo(f"Wrote {target}")
     if outcomes:
