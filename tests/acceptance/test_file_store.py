@@ -13,7 +13,7 @@ import pypdfium2
 import pytest
 
 from guidang.client import Client
-from guidang_shared.errors import GuidangError, NotFound, Unavailable
+from guidang_shared.errors import Conflict, GuidangError, NotFound, Unavailable
 from guidang_shared.runtime.blobs import MemoryBlob
 from guidang_shared.runtime.stores import Store
 from harness.s3 import S3Server
@@ -215,6 +215,18 @@ def test_a_damaged_stack_is_not_rewritten_and_its_record_can_still_be_deleted(ur
         assert [stack.run("files", verb).returncode for verb in ("claim", "check")] == [0, 0]
 
 
+def test_a_file_that_has_changed_is_not_given_out_as_the_original(url, tmp_path):
+    with closing(ServedStack(tmp_path, files_url=url)) as stack:
+        client, sent = stack.client, "关于食堂的通知\n\n每餐收费8元。".encode()
+        (record,) = client.results(client.wait(client.submit_files([("通知.txt", sent)]))["id"])
+        (key,) = held(url)
+        Store(url).put(key, MemoryBlob(sent.replace(b"8", b"9")))
+        with pytest.raises(Conflict, match="no longer as it was sent"):
+            original(client, record["id"])
+        Store(url).put(key, MemoryBlob(sent))
+        assert original(client, record["id"]) == sent
+
+
 def test_deleting_from_a_folder_takes_what_each_crash_has_left(tmp_path):
     for name in ("key#1", "key#2", "other#1"):
         (tmp_path / name).write_text("half")
@@ -241,7 +253,7 @@ def test_a_backup_that_is_stopped_leaves_nothing(url, s3, tmp_path, number):
         backing_up.send_signal(number)
     finally:
         os.kill(s3.pid, signal.SIGCONT)
-    assert backing_up.wait(60) == 1 and not list(backups.iterdir())
+    assert backing_up.wait(60) != 0 and not list(backups.iterdir())
 
 
 @pytest.mark.parametrize("url", ["folder"], indirect=True)

@@ -11,7 +11,9 @@ from guidang_gateway.access import caller
 from guidang_gateway.openapi import BINARY
 from guidang_gateway.views import visible_record
 from guidang_gateway.workbench.schemes import scheme_of
+from guidang_shared.errors import Conflict
 from guidang_shared.register.review.loading import Entry
+from guidang_shared.runtime.blobs import Blob
 from guidang_shared.tables.result_sheet import write_results
 
 # Its media type follows the file.
@@ -35,6 +37,15 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> Response:
     response = send_file(file, as_attachment=True, download_name=_safe_stem(stem) + suffix)
     response.content_length = size
     return response
+
+
+def copy_original(content: Blob, file: IO[bytes]) -> None:
+    """A file that has rotted or been edited where it is stored must not pass for the original."""
+    if not content.is_intact(copy=file):
+        raise Conflict(
+            "file_damaged",
+            "The stored file is no longer as it was sent; bring it back from a backup",
+        )
 
 
 def result_sheet(entries: Iterable[Entry], name: str, kind: Literal["xlsx", "csv"]) -> Response:

@@ -1,6 +1,5 @@
 """A record's pages, as they lie in its uploads."""
 
-import shutil
 import zipfile
 from collections.abc import Sequence
 from functools import cache
@@ -8,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 from guidang_filing.transfer.own_files import OwnFile, own_files, own_pages
+from guidang_gateway.downloads import copy_original
 from guidang_reader import parsing
 from guidang_reader.containers import Upload
 from guidang_reader.formats import Format
@@ -90,7 +90,7 @@ class RecordPages:
             for own in self.files:
                 name, content = self.content(own)
                 with archive.open(names.take(name.replace("\\", "_")), "w") as member:
-                    shutil.copyfileobj(content.open(), member)
+                    copy_original(content, member)
 
     def _recognised(self, file_id: str, name: str, numbers: Sequence[int | None]) -> ParsedFile:
         known = [number for number in numbers if number]

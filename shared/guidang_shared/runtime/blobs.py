@@ -34,11 +34,13 @@ class Blob(ABC):
     def blocks(self) -> Iterator[bytes]:
         return (self.read(start, _BLOCK_BYTES) for start in range(0, self.size, _BLOCK_BYTES))
 
-    def is_intact(self) -> bool:
-        """Whether its bytes still have its hash."""
+    def is_intact(self, copy: IO[bytes] | None = None) -> bool:
+        """Whether its bytes still have its hash. They are written to `copy` as they are read."""
         digest = hashlib.sha256()
         for block in self.blocks():
             digest.update(block)
+            if copy:
+                copy.write(block)
         return digest.hexdigest() == self.sha256
 
     def open(self) -> BinaryIO:

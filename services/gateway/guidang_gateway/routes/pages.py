@@ -1,13 +1,11 @@
 """A record's pages: seeing and downloading them."""
 
-import shutil
-
 from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
 
 from guidang_gateway.access import allow, scope
-from guidang_gateway.downloads import A_FILE, download
+from guidang_gateway.downloads import A_FILE, copy_original, download
 from guidang_gateway.openapi import BINARY, returns
 from guidang_gateway.record_pages import RecordPages
 from guidang_gateway.register.lookup import find_entry
@@ -128,4 +126,4 @@ def _check_kept(record: Record) -> None:
 
 
 def _saved(name: str, content: Blob) -> Response:
-    return download(name, lambda file: shutil.copyfileobj(content.open(), file))
+    return download(name, lambda file: copy_original(content, file))
