@@ -253,7 +253,8 @@ def test_a_backup_that_is_stopped_leaves_nothing(url, s3, tmp_path, number):
         backing_up.send_signal(number)
     finally:
         os.kill(s3.pid, signal.SIGCONT)
-    assert backing_up.wait(60) != 0 and not list(backups.iterdir())
+    status = 1 if number == signal.SIGINT else -number
+    assert backing_up.wait(60) == status and not list(backups.iterdir())
 
 
 @pytest.mark.parametrize("url", ["folder"], indirect=True)
